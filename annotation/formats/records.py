@@ -2,9 +2,17 @@
 
 from dataclasses import dataclass, field
 
+ORIGINS = ("decision", "import", "answers", "prediction")
+OUT_OF_SCOPE = "out_of_scope"
+JUNK = "junk"
+
 
 class FormatError(ValueError):
     """A file that cannot be read or written. The message names the cause and, where there is one, the row."""
+
+    # What was understood before the fault (options, sheets, column names; no records), so that a preview can still
+    # offer its corrections. None where no option would help.
+    understood: "Dataset | None" = None
 
 
 @dataclass(slots=True)
@@ -26,7 +34,7 @@ class Record:
     text: str  # as written, less its markup
     intent: str | None = None
     spans: list[Span] = field(default_factory=list)
-    columns: dict[str, str] = field(default_factory=dict)  # the row's other cells
+    columns: dict[str, str] = field(default_factory=dict)  # the row's other cells, less the empty ones
     row: int = 0  # where a person finds it in the file, from 1
     origin: str | None = None  # "decision", "import", "answers" or "prediction"; only our own exports carry it
     confidence: float | None = None
@@ -90,6 +98,12 @@ class Dataset:
     column_names: list[str] = field(default_factory=list)
     languages: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what was passed over, such as a title above the header
+    # Guesses that a person must confirm, by the name of the option that settles each. They are among the notes too.
+    doubts: dict[str, str] = field(default_factory=dict)
+
+    def doubt(self, option: str, message: str) -> None:
+        self.doubts[option] = message
+        self.notes.append(message)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,185 @@
+"""CSV, TSV and plain text with one message per line."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from statistics import fmean
+from typing import Any
+
+from . import columns, layout, limits
+from .layout import Row
+from .records import Dataset, FormatError, ReadOptions, Written
+
+SEPARATORS = ("\t", ";", ",", "|")  # the least likely in a sentence first, but for the bar
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;]*(?=[\r\n])', re.IGNORECASE)
+
+
+def split(text: str, name: str, options: ReadOptions, dataset: Dataset) -> tuple[list[Row], str]:
+    """The rows of a text file, and the separator that cut them: "" for whole lines."""
+    separator = options.separator
+    if hint := _EXCEL_HINT.match(text):
+        text = text[hint.end() :]
+        separator = hint[1] if separator is None else separator
+    if separator is None:
+        separator = _find_separator(text, name, options, dataset)
+    if len(separator) > 1 or separator in ('"', "\r", "\n"):
+        raise FormatError("The separator must be one character, and neither a quote nor a line end.")
+    rows: list[Row] = []
+    cells = 0
+    for row in _rows(text, separator):
+        rows.append(row)
+        cells += len(row[1])
+        if len(rows) > limits.MAX_ROWS or cells > limits.MAX_CELLS:
+            limits.check(len(rows) - 1, limits.MAX_ROWS, "rows")
+            limits.check(cells, limits.MAX_CELLS, "cells")
+    return rows, separator
+
+
+def _lines(text: str) -> Iterator[str]:
+    """Lines with their ends. `splitlines` would also cut at signs that may stand inside a message."""
+    for count, match in enumerate(re.finditer(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n", text)):
+        if count > limits.MAX_LINES:
+            limits.check(count, limits.MAX_LINES, "lines")
+        if match.end() - match.start() > limits.MAX_LINE_CHARACTERS:
+            raise FormatError(
+                f"Line {count + 1} is longer than the limit of {limits.MAX_LINE_CHARACTERS:,} characters."
+            )
+        yield match[0]
+
+
+def _rows(text: str, separator: str) -> Iterator[Row]:
+    if not separator:
+        return ((number, [line.rstrip("\r\n")]) for number, line in enumerate(_lines(text), 1) if line.strip())
+    if separator == "\t" and '"' in text:
+        # Many programs write TSV without quoting, so that a quote is a character like any other.
+        try:
+            return iter(list(islice(_parse(text, separator), limits.MAX_ROWS + 2)))
+        except FormatError:
+            return _parse(text, separator, quoted=False)
+    return _parse(text, separator)
+
+
+def _parse(text: str, separator: str, quoted: bool = True) -> Iterator[Row]:
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    reader = csv.reader(_lines(text), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
+    number = 0
+    try:
+        for number, cells in enumerate(reader, 1):
+            if len(cells) > limits.MAX_COLUMNS:
+                limits.check(len(cells), limits.MAX_COLUMNS, "columns")
+            if "".join(cells).strip():
+                yield number, cells
+    except csv.Error as error:
+        if "field limit" in str(error):
+            cause = (
+                f"a cell is longer than the limit of {csv.field_size_limit():,} characters, or a quote is not closed"
+            )
+        else:
+            cause = 'a double quote is not closed, or text follows it. Inside a quoted text, write a quote as ""'
+        raise FormatError(f"Row {number + 1}: {cause}.") from None
+
+
+def _head(text: str, separator: str) -> tuple[list[Row], bool]:
+    """The first rows, and whether their quotes were in order."""
+    rows: list[Row] = []
+    with suppress(FormatError):
+        rows.extend(islice(_parse(text, separator), layout.SAMPLE))
+        return rows, True
+    rows.clear()
+    with suppress(FormatError):
+        rows.extend(islice(_parse(text, separator, quoted=False), layout.SAMPLE))
+    return rows, False
+
+
+def _find_separator(text: str, name: str, options: ReadOptions, dataset: Dataset) -> str:
+    heads = {separator: _head(text, separator) for separator in SEPARATORS if separator in text}
+    tried = {separator: rows for separator, (rows, _) in heads.items() if rows}
+    single_header = False
+    for separator, rows in sorted(tried.items(), key=lambda item: not heads[item[0]][1]):
+        if (header := layout.named_header(rows)) is not None:
+            if len(rows[header][1]) > 1:
+                return separator
+            single_header = True
+    if not single_header:
+        shares = {separator: _share_cut(rows) for separator, rows in tried.items()}
+        unsure = None
+        for separator in sorted(tried, key=lambda separator: -round(shares[separator], 1)):
+            if shares[separator] < 0.5:
+                break
+            verdict = _is_table(text, tried[separator], separator, shares[separator])
+            if verdict or (verdict is None and (options.header or options.text_column is not None)):
+                return separator
+            if verdict is None:
+                unsure = unsure or separator
+        if unsure:
+            dataset.doubt("separator", f"Each line was read as one message, but “{unsure}” may separate columns.")
+            return ""
+    return "," if _is_one_quoted_column(text, name) else ""
+
+
+def _share_cut(rows: list[Row]) -> float:
+    return fmean(len(cells) > 1 for _, cells in rows[layout.title_rows(rows) :])
+
+
+def _is_table(text: str, rows: list[Row], separator: str, share: float) -> bool | None:
+    """Whether a sign that most lines contain separates columns or is punctuation. None when it is hard to say."""
+    if separator == "\t":
+        return True
+    rows = rows[layout.title_rows(rows) :]
+    width, count = Counter(len(cells) for _, cells in rows if len(cells) > 1).most_common(1)[0]
+    regular = [row for row in rows if len(row[1]) == width]
+    cells = [layout.column(regular, position) for position in range(width)]
+    if sum(map(bool, cells)) == 1:
+        return share > 0.9  # one column, and empty ones beside it
+    lines = [line for line in islice(_lines(text), layout.SAMPLE) if separator in line]
+    # People put a space after punctuation; programs put none after a separator.
+    tight = re.compile(
+        rf'{re.escape(separator)}(?! )(?<!\d,(?=\d{{3}}\b))|"{re.escape(separator)}|{re.escape(separator)} "'
+    )
+    if fmean([bool(tight.search(line)) for line in lines] or [0]) > 0.8:
+        if any(map(layout.looks_like_labels, cells)) and (share > 0.9 or any(map(layout.repeats, cells))):
+            return True
+        if share <= 0.9 or count < 0.9 * len(rows):
+            return False if layout.wordiness(cells[0]) else None
+        return True if separator != "," or not all(map(layout.wordiness, cells)) or '"' in lines[0] else None
+    if share <= 0.9:
+        return False
+    named = [all(re.fullmatch(r"\w+([./-]\w+)*", cell) for cell in column[1:] or column) for column in cells]
+    coded = [any("_" in cell for cell in column) for column in cells]
+    if any(name and code for name, code in zip(named, coded, strict=True)) or not layout.wordiness(cells[0]):
+        return True
+    if len(regular) >= 4 and layout.repeats(cells[-1]) and layout.looks_like_labels(cells[-1]):
+        return True if len(set(cells[-1])) > 1 and count > 0.9 * len(rows) else None
+    return None if separator != "," and count == len(rows) > 1 else False
+
+
+def _is_one_quoted_column(text: str, name: str) -> bool:
+    """A spreadsheet quotes the cells of a single column too. In a text file, a quote is part of the message."""
+    if '"' not in text or name.lower().endswith(".txt"):
+        return False
+    try:
+        return all(len(cells) == 1 for _, cells in islice(_parse(text, ","), limits.MAX_ROWS))
+    except FormatError:
+        return False
+
+
+def write_rows(rows: Iterable[Sequence[Any]]) -> str:
+    """CSV for machines: every cell exactly as it is."""
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(rows)
+    return buffer.getvalue()
+
+
+def write_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
+    """CSV for spreadsheets: no cell runs as a formula, and the byte-order mark tells Excel that it is UTF-8."""
+    guard = columns.guard
+    guarded = ([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return (write_rows([list(map(guard, header))]) + write_rows(guarded)).encode("utf-8-sig")
+
+
+def write(dataset: Dataset) -> Written:
+    return Written(write_table(*columns.table(dataset)))

@@ -1,0 +1,183 @@
+"""Where a table starts, and which of its columns hold the texts and the intents."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from statistics import fmean
+
+from . import headers
+from .records import Dataset, FormatError
+
+Row = tuple[int, list[str]]  # its number in the file, and its cells; tables hold no blank rows
+
+TOP = 20  # a header is looked for this far down
+SAMPLE = 1_000  # rows that a guess looks at
+_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{1,2}|\S*[^\W\d_]\S*")  # unspaced scripts count by pairs
+_NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*")
+_DATE_OR_DECIMAL = re.compile(r"\d+[.,:/-]\d[\d\s.,:/TZ+-]*")
+
+
+def sample(rows: list[Row]) -> list[Row]:
+    """Runs of neighbours from all over the table: a sorted file changes as it goes."""
+    if len(rows) <= SAMPLE:
+        return rows
+    return [row for start in range(0, len(rows), len(rows) // 10) for row in rows[start : start + SAMPLE // 10]]
+
+
+def column(rows: list[Row], position: int) -> list[str]:
+    """The filled cells of a column."""
+    return [cell for _, cells in rows if position < len(cells) and (cell := cells[position].strip())]
+
+
+def filled(cells: list[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
+
+
+def usual_width(rows: list[Row]) -> int:
+    return Counter(filled(cells) for _, cells in sample(rows)).most_common(1)[0][0]
+
+
+def count_words(cell: str) -> int:
+    return len(_WORD.findall(cell[:200]))
+
+
+def wordiness(cells: list[str]) -> float:
+    """Messages have many words and seldom repeat."""
+    return fmean(map(count_words, cells)) * len(set(cells)) / len(cells) if cells else 0
+
+
+def repeats(cells: list[str]) -> bool:
+    return len(set(cells)) <= 0.7 * len(cells)
+
+
+def looks_like_labels(cells: list[str]) -> bool:
+    """Labels repeat. In a table too short for that, they are at least brief, and neither numbers nor sentences."""
+    if not cells or all(map(_DATE_OR_DECIMAL.fullmatch, cells)):
+        return False
+    if repeats(cells):
+        return fmean(map(count_words, cells)) <= 8
+    if any(re.search(r"[?!？。]|\.$|@", cell) for cell in cells):
+        return False
+    if len(cells) > 30:
+        return fmean(bool(re.fullmatch(r"[^\W\d]+([_./-][^\W\d]+)*", cell, re.ASCII)) for cell in cells) > 0.9
+    numbered = all(re.search(r"[1-9]\d*$", cell) and not cell.startswith("0") for cell in cells)
+    return not numbered and fmean(map(count_words, cells)) <= 2
+
+
+def named_header(rows: list[Row]) -> int | None:
+    """The position of a row that its words show to be the header."""
+    top = rows[:TOP]
+    found = [position for position in range(len(top)) if _reads_as_header(rows, position)]
+    # Of a row of group names and the row of column names under it, the second says more.
+    return max(found, key=lambda position: sum(map(headers.is_known, top[position][1])), default=None)
+
+
+def _reads_as_header(rows: list[Row], position: int) -> bool:
+    cells = [cell.strip() for cell in rows[position][1]]
+    texts = [cell for cell in cells if headers.text_rank(cell)]
+    intents = [cell for cell in cells if headers.intent_rank(cell)]
+    if not texts and not intents:
+        return False
+    below = rows[position + 1 : position + SAMPLE]
+    if filled(cells) == 1:
+        alone = not below or position == 0 or rows[position][0] > rows[position - 1][0] + 1
+        if below and usual_width(below) > 1 and len(cells) > 1 and not intents and position == 0:
+            alone = named_header(below) is None and len(below[0][1]) == len(cells)
+        return alone and position <= 6 and any(map(headers.is_known, cells))
+    if texts and intents and all(map(headers.is_known, texts[:1] + intents[:1])):
+        return position == 0 or not _is_data(rows[:position], rows[position:])
+    # "message,send_sms" is an example like any other if send_sms is also the label of other rows.
+    if any(cell and cell in column(below, index)[1:] for index, cell in enumerate(cells) if cell not in texts):
+        return False
+    if position and rows[position][0] == rows[position - 1][0] + 1 and filled(rows[position - 1][1]) >= filled(cells):
+        return False
+    return bool(texts and intents) or any(map(headers.is_known, texts + intents))
+
+
+def _is_data(above: list[Row], rest: list[Row]) -> bool:
+    """Whether rows share a label with the rest of the table, as a title never does."""
+    cells = {(index, cell) for _, row in rest[1:SAMPLE] for index, cell in enumerate(row) if cell.strip()}
+    return any(filled(row) > 1 and (index, cell) in cells for _, row in above for index, cell in enumerate(row))
+
+
+def title_rows(rows: list[Row]) -> int:
+    """How many rows of a title or of export details, set off by a blank row, stand above a table of several columns."""
+    gap = next((at for at in range(1, min(len(rows), 8)) if rows[at][0] > rows[at - 1][0] + 1), 0)
+    if not gap or usual_width(rows[gap:]) < 2 or _is_data(rows[:gap], rows[gap - 1 :]):
+        return 0
+    details = any(re.search(r":\s*$|^\s*\d+[./-]\d+[./-]\d", cell) for _, cells in rows[:gap] for cell in cells)
+    return gap if filled(rows[0][1]) == 1 or details else 0
+
+
+def find_header(rows: list[Row], given: bool | None, dataset: Dataset) -> tuple[int, bool]:
+    """The position of the table's first row, and whether that row is a header."""
+    if given is not False and (position := named_header(rows)) is not None:
+        return position, True
+    start = title_rows(rows)
+    if given is not None:
+        return start, given
+    number, first = rows[start]
+    body = rows[start + 1 :]
+    for index, cell in enumerate(first):
+        cells = column(sample(body), index)
+        if count_words(cell) and len(cells) > 2 and all(map(_NUMBER_OR_DATE.fullmatch, cells)) and not repeats(cells):
+            return start, True
+    if filled(first) > 1 and len(body) >= 10 and all(count_words(cell) <= 3 for cell in first):
+        counts = {index: Counter(column(body, index)) for index in range(len(first))}
+        labels = [index for index, count in counts.items() if count and min(count.values()) > 1]
+        if labels and not any(first[index].strip() in counts[index] for index in labels):
+            dataset.doubt("header", f"Row {number} ({', '.join(first)}) was taken for a header, but may be an example.")
+            return start, True
+    return start, False
+
+
+def _best_named(names: list[str], rank: Callable[[str], tuple[int, ...] | None], among: list[int]) -> int | None:
+    ranks = {position: found for position in among if (found := rank(names[position]))}
+    return min(ranks, key=ranks.__getitem__, default=None)
+
+
+def find_text_column(dataset: Dataset, rows: list[Row], has_header: bool, taken: int | None) -> int:
+    names, rows = dataset.column_names, sample(rows)
+    free = [position for position in range(len(names)) if position != taken]
+    scores = {position: wordiness(column(rows, position)) for position in free}
+    if has_header:
+        # A column of ticket numbers may well be called "Request".
+        worded = [position for position in free if scores[position] or names[position].casefold() == "text"]
+        named = _best_named(names, headers.text_rank, worded)
+        if named is not None:
+            twins = [position for position in worded if names[position].startswith(f"{names[named]} (")]
+            if twins:
+                dataset.doubt("text_column", f"Two columns are called “{names[named]}”; the first was read.")
+            return named
+        free = [position for position in free if not (headers.intent_rank(names[position]) or (1,))[0] == 0]
+    if not free or (len(free) > 1 and not any(scores[position] for position in free)):
+        raise FormatError(f"No column holds the messages. The columns are: {', '.join(names)}.")
+    best, *others = sorted(free, key=lambda position: -scores[position])
+    # A short table has too few rows to tell by; there, texts come first unless another column is clearly wordier.
+    if scores[free[0]] >= 1 and scores[best] < 1.5 * scores[free[0]] and len(rows) <= 30:
+        best, others = free[0], free[1:]
+    rivals = [position for position in others if scores[position] > max(2, scores[best] / 2)]
+    if rivals and not looks_like_labels(column(rows, rivals[0])):
+        dataset.doubt("text_column", f"“{names[best]}” was read as the messages, but “{names[rivals[0]]}” may be.")
+    return best
+
+
+def find_intent_column(dataset: Dataset, rows: list[Row], has_header: bool, text: int) -> int:
+    names, rows = dataset.column_names, sample(rows)
+    free = [position for position in range(len(names)) if position != text]
+    if has_header:
+        named = _best_named(names, headers.intent_rank, free)
+        if named is not None and (headers.is_known(names[named]) or looks_like_labels(column(rows, named))):
+            return named
+        free = [position for position in free if not headers.is_known(names[position])]
+    likely = [position for position in free if looks_like_labels(column(rows, position))]
+    if has_header:
+        if likely:
+            dataset.notes.append(f"No column is named as the intents. If “{names[likely[0]]}” holds them, choose it.")
+        return -1
+    if not likely:
+        return -1
+    best = max(likely, key=lambda position: len(set(column(rows, position))))
+    if len(likely) > 1:
+        dataset.doubt("intent_column", f"“{names[best]}” was read as the intents, but another column may hold them.")
+    return best
