@@ -35,7 +35,7 @@ def _load(content: bytes, wanted: str | None, dataset: Dataset) -> dict[str, lis
 
     sheets = {}
     try:
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=True)
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         found = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
         dataset.sheets = [sheet.name for sheet in found]
         if wanted is not None and wanted not in dataset.sheets:
