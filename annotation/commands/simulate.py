@@ -130,8 +130,11 @@ def _methods(args: argparse.Namespace, intents: int) -> list[Method | None]:
         dict.fromkeys(getattr(args, factor) or (PAPER_GRID[factor] if args.grid else [getattr(Method, factor)]))
         for factor in FACTORS
     ]
-    sizes = {"clusters": intents if args.clusters is None else args.clusters, "batch": args.batch or Method.batch}
-    published = [Method(**dict(zip(FACTORS, setting, strict=True)), **sizes) for setting in product(*levels)]
+    clusters, batch = intents if args.clusters is None else args.clusters, args.batch or Method.batch
+    published = [
+        Method(preprocessing, vectors, sampling, clustering, clusters, batch)
+        for preprocessing, vectors, sampling, clustering in product(*levels)
+    ]
     return [None, *published] if args.with_default else [*published]
 
 

@@ -25,8 +25,20 @@ def agreement(vectors: Matrix, constraints: Constraints, labels: np.ndarray, clu
 def placed_rows(constraints: Constraints, labels: np.ndarray, trusted: np.ndarray) -> np.ndarray:
     """The rows that people put in their cluster: its trusted group, or else its largest, unless that is a stray row."""
     group, sizes = constraints.group, constraints.sizes
+    trusted = np.isin(group, group[trusted])
     order = np.lexsort((group, -sizes[group], ~trusted))
     anchors = group[order[np.unique(labels[order], return_index=True)[1]]]
     refused_by_all = constraints.apart[anchors][:, anchors].sum(axis=1) == len(anchors) - 1
     proven = anchors[(sizes[anchors] > 1) | refused_by_all]
     return trusted | np.isin(group, proven)
+
+
+def soundness(constraints: Constraints, trusted: np.ndarray, error_rate: float) -> np.ndarray:
+    """The chance that the answers which tie each row to its group are all right.
+
+    Groups grow by joining one another, so the chain from a row to its group's core is about log2(size) answers long.
+    """
+    group = constraints.group
+    untrusted = np.bincount(group, ~trusted)
+    links = np.log2(untrusted + (untrusted < constraints.sizes))
+    return np.where(trusted, 1, (1 - error_rate) ** links[group])

@@ -49,7 +49,8 @@ def _between_groups(distances: np.ndarray, constraints: Constraints, linkage: st
 def _merges(between: np.ndarray, sizes: np.ndarray, linkage: str) -> list[tuple[float, int, int]]:
     """Every allowed merge as (height, a group of one side, a group of the other). Overwrites its arguments."""
     merges: list[tuple[float, int, int]] = []
-    waiting, chain = set(range(len(sizes))), []
+    chain: list[int] = []
+    waiting = set(range(len(sizes)))
     # Added to a row to hide the clusters that are gone, which is cheaper than writing to their columns.
     gone = np.zeros(len(sizes), dtype=between.dtype)
     while waiting or chain:

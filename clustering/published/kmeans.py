@@ -9,10 +9,13 @@ MAX_ITERATIONS = 300
 
 
 def random_centres(vectors: Matrix, constraints: Constraints, clusters: int, seed: int) -> np.ndarray:
-    """The means of the groups of some random rows. One seed draws the same rows in every round."""
-    drawn = constraints.group[np.random.default_rng(seed).permutation(len(constraints.group))]
-    groups = drawn[np.sort(np.unique(drawn, return_index=True)[1])[:clusters]]
-    return dense(averager(constraints.group, len(constraints.sizes))[groups] @ vectors)
+    """Random rows, each from another group. One seed draws much the same rows in every round.
+
+    Not their groups' means: a mean of sparse vectors is so short that it would be the nearest centre to every row.
+    """
+    drawn = np.random.default_rng(seed).permutation(len(constraints.group))
+    firsts = np.sort(np.unique(constraints.group[drawn], return_index=True)[1])
+    return dense(vectors[drawn[firsts[:clusters]]])
 
 
 def cop_kmeans(vectors: Matrix, constraints: Constraints, centres: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from clustering.evidence import Fit
 from clustering.groups import find_groups
 from clustering.loop import Loop, Pair
 
-from .confidence import agreement, placed_rows
+from .confidence import agreement, placed_rows, soundness
 from .constraints import Constraints, Matrix
 from .hierarchical import agglomerate
 from .kmeans import cop_kmeans, random_centres
@@ -120,16 +120,15 @@ class PublishedClustering(Loop):
         return agglomerate(self._distances, constraints, clusters, clustering)
 
     def _rate(self, latest: _Round) -> Fit:
-        fit, rows = latest.fit, latest.rows
+        fit, rows, constraints = latest.fit, latest.rows, latest.constraints
         confidence, placed = np.zeros(self.rows), np.zeros(self.rows, dtype=bool)
         if len(rows):
-            trusted = np.isin(fit.groups[rows], fit.groups[list(self.evidence.intents)])
-            placed[rows] = placed_rows(latest.constraints, latest.labels, trusted)
+            trusted = np.isin(rows, list(self.evidence.intents))
+            placed[rows] = placed_rows(constraints, latest.labels, trusted)
             if not placed[rows].all():
-                clusters = self.method.clusters
-                confidence[rows] = agreement(self._kept, latest.constraints, latest.labels, clusters, self.seed)
-            confidence[placed] = 1 - np.mean(list(fit.error_rates.values()) or [0])
-            confidence[list(self.evidence.intents.keys() - self.evidence.aside)] = 1
+                confidence[rows] = agreement(self._kept, constraints, latest.labels, self.method.clusters, self.seed)
+            confidence[placed] = 1
+            confidence[rows] *= soundness(constraints, trusted, float(np.mean(list(fit.error_rates.values()) or 0)))
         return replace(fit, confidence=confidence, placed=placed)
 
     def _choose(self, count: int) -> list[Pair]:

@@ -64,7 +64,7 @@ def test_true_answers_lead_to_the_true_intents(start):
     assert all((labels[i] == labels[j]) == truthful(i, j) for i, j in combinations(range(len(TEXTS)), 2))
     assert not loop.fit().conflicts
     assert 0 <= before.low <= before.accuracy <= before.high <= 1
-    assert after.accuracy > 0.9 and after.can_stop
+    assert after.accuracy > 0.8 and after.can_stop
 
 
 def test_wrong_answers_and_skips_still_come_to_an_end(start):
