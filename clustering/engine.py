@@ -1,0 +1,127 @@
+"""The default method: as many right labels per answer as can be had. docs/engine.md describes it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+
+from clustering.arrays import medoids
+from clustering.clusters import Clusters
+from clustering.estimate import confidence, estimate
+from clustering.evidence import Estimate, Fit
+from clustering.groups import Groups, find_groups
+from clustering.links import Links
+from clustering.loop import Loop, Pair
+from clustering.merges import Merges
+from clustering.placement import Placement
+from clustering.questions import Questions
+from clustering.space import Space
+
+
+class InteractiveClustering(Loop):
+    """Clusters texts into intents from answers about pairs, told neither how many there are nor how often experts err.
+
+    `intents` gives a trusted label or None for each text. `encoder` names a sentence model or its folder, and
+    `words_only` does without one. A `space` that was built from these texts saves building it again.
+    """
+
+    def __init__(
+        self,
+        texts: Sequence[str] | None,
+        language: str = "en",
+        seed: int = 0,
+        intents: Sequence[str | None] | None = None,
+        *,
+        encoder: str | None = None,
+        words_only: bool = False,
+        space: Space | None = None,
+    ) -> None:
+        self._texts = None if texts is None and space is not None else _checked(texts)
+        if space is not None and self._texts is not None and len(space) != len(self._texts):
+            raise ValueError(f"There are {len(self._texts)} texts but the space has {len(space)} rows.")
+        super().__init__(len(self._texts or ()) if space is None else len(space), intents)
+        self._language, self._seed, self._encoder, self._words_only = language, seed, encoder, words_only
+        self._embeddings: np.ndarray | None = None
+        self.space = self._build(self._texts or []) if space is None else space
+        self._cells = self.space.cells
+        self._seeds = medoids(self.space.smooth, self._cells)
+        self._links: Links | None = None
+
+    @classmethod
+    def from_space(cls, space: Space, seed: int = 0) -> InteractiveClustering:
+        """An engine that needs no texts, and so cannot `add` any."""
+        return cls(None, seed=seed, space=space)
+
+    def add(self, texts: Sequence[str]) -> None:
+        """Append rows. The evidence stands, and the clusters carry on from where they were."""
+        if self._texts is None:
+            raise ValueError("An engine made from a space has no texts: build a new space, then update() with a start.")
+        added = _checked(texts)
+        if added:
+            start = np.concatenate([self.labels(), np.full(len(added), -1)])
+            self.space = self._build(self._texts + added)
+            self._texts += added
+            self.rows = len(self._texts)
+            self.update(self.evidence, start)
+
+    def estimate(self) -> Estimate:
+        self.fit()
+        if self._links is None:
+            return super().estimate()
+        return estimate(self._links, [worth for worth, _ in islice(self._questions(self._links), 100)])
+
+    def _build(self, texts: list[str]) -> Space:
+        embeddings = self._embeddings
+        if texts and not self._words_only:
+            from clustering.encoder import Encoder
+
+            fresh = Encoder(self._encoder, self._language).encode(texts[0 if embeddings is None else len(embeddings) :])
+            embeddings = fresh if embeddings is None else np.concatenate([embeddings, fresh])
+        space = Space.build(texts, self._language, embeddings=embeddings, words_only=self._words_only, seed=self._seed)
+        self._embeddings = embeddings
+        return space
+
+    def _resume(self, start: np.ndarray) -> None:
+        cells = self.space.cells
+        known = start >= 0
+        fresh = np.bincount(cells, ~known) > np.bincount(cells, known)
+        self._cells = np.where(fresh[cells] & ~known, cells, -1)
+        self._cells[known] = len(fresh) + np.unique(start[known], return_inverse=True)[1]
+        self._seeds = medoids(self.space.smooth, self._cells)
+
+    def _live_seeds(self, groups: Groups) -> np.ndarray:
+        seeds = self._seeds
+        if groups.aside[seeds].any():
+            seeds = medoids(self.space.smooth, np.where(groups.aside, -1, self._cells))
+        seeds = seeds[~np.isin(self._cells[seeds], self._cells[groups.trusted])]
+        return seeds if len(seeds) or groups.intents else np.flatnonzero(~groups.aside)[:1]
+
+    def _refit(self) -> Fit:
+        groups = find_groups(self.evidence, self.rows, self.space.similarity)
+        self._links = None
+        if groups.aside.all():
+            return groups.fit(np.full(self.rows, -1), np.zeros(self.rows))
+        clusters = Clusters(self.space, groups, self._live_seeds(groups))
+        placement = Placement(clusters, Merges(clusters))
+        self._links = Links(clusters, placement)
+        placed = groups.tied & (placement.labels == clusters.anchored)
+        return groups.fit(
+            placement.labels, np.where(groups.trusted, 1.0, confidence(self._links)), placed | groups.trusted
+        )
+
+    def _questions(self, links: Links) -> Questions:
+        return Questions(links, self.may_ask, self.evidence.doubted)
+
+    def _choose(self, count: int) -> list[Pair]:
+        return [pair for _, pair in islice(self._questions(self._links), count)] if self._links else []
+
+
+def _checked(texts: Sequence[str] | None) -> list[str]:
+    if texts is None or isinstance(texts, str):
+        raise ValueError("The texts must be a list of strings.")
+    for row, text in enumerate(listed := list(texts)):
+        if not isinstance(text, str):
+            raise ValueError(f"Text {row} is not a string: {text!r}.")
+    return listed

@@ -1,0 +1,94 @@
+"""Which clusters are one intent? A chance for each likely pair, and the merges that are better made than not."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.special import expit
+
+from clustering.arrays import members, top, unit
+from clustering.clusters import Clusters
+from clustering.odds import Signs, log_odds
+
+# Each cluster is weighed against this many nearest ones, as many again that it is not apart from, and the largest.
+NEAREST, LARGEST = 6, 2
+JOIN = 0.5
+
+
+class Merges:
+    """Pairs of clusters as (small, large), since a missed merge costs the rows of the smaller one."""
+
+    def __init__(self, clusters: Clusters) -> None:
+        self.clusters = clusters
+        count, sizes = clusters.count, clusters.sizes
+        a, b = clusters.anchored[clusters.apart.T]
+        a, b = a[(a >= 0) & (b >= 0)], b[(a >= 0) & (b >= 0)]
+        named = np.outer(clusters.trusted, clusters.trusted) | np.eye(count, dtype=bool)
+        self.closed = named.copy()  # the pairs that evidence keeps from merging
+        self.closed[a, b] = self.closed[b, a] = True
+        centres = unit(clusters.sums)
+        self.cosines = centres @ centres.T
+
+        likely = np.zeros((count, count), dtype=bool)
+        for barred in named, self.closed:
+            np.put_along_axis(likely, top(np.where(barred, -2, self.cosines), NEAREST), True, axis=1)
+        likely[:, np.argsort(-sizes)[:LARGEST]] = True
+        rank = np.argsort(np.argsort(sizes, kind="stable"))
+        self.small, self.large = np.nonzero((likely | likely.T) & ~named & (rank[:, None] < rank))
+        self.votes = clusters.votes[clusters.leaders].toarray()[self.small, self.large]
+        self.chance = expit(log_odds("merge", self.signs()) + self.votes)
+        self.same = np.eye(count, dtype=np.float32)
+        self.same[self.small, self.large] = self.same[self.large, self.small] = self.chance
+        self.joined = self._join()
+
+    def signs(self) -> Signs:
+        clusters, small, large = self.clusters, self.small, self.large
+        sizes, count = clusters.sizes, clusters.count
+        learnt = unit(clusters.learnt_sums)
+        learnt = learnt @ learnt.T
+        tightness = np.linalg.norm(clusters.sums, axis=1) / sizes
+        traffic = (clusters.members @ clusters.space.walk @ clusters.members.T).toarray()
+        leaving = traffic.sum(axis=1) - traffic.diagonal()
+        scores = clusters.members @ clusters.scores / sizes[:, None]
+        anchor_scores = members(clusters.anchored, count) @ clusters.scores / clusters.anchor_counts[:, None]
+        open_cosines = np.where(self.closed, -1, self.cosines)
+        signs: Signs = {
+            "bias": 1.0,
+            "breadth": clusters.breadth,
+            "clusters": np.log(count),
+            "progress": np.log((clusters.seed_counts.sum() + 1) / (np.count_nonzero(clusters.seed_counts) + 1)),
+            "centre": self.cosines[small, large],
+            "learnt centre": learnt[small, large],
+            "breadth by distance": clusters.breadth * (1 - self.cosines[small, large]),
+        }
+        for side, own, other in ("small", small, large), ("large", large, small):
+            cosine = self.cosines[own, other]
+            signs |= {
+                f"lead {side}": cosine - np.maximum(open_cosines.max(axis=1)[own], cosine),
+                f"nearest {side}": (self.cosines - 2 * np.eye(count)).max(axis=1)[own],
+                f"rank {side}": np.log1p((open_cosines[own] > cosine[:, None]).sum(axis=1)),
+                f"traffic {side}": np.log(traffic[own, other] / sizes[own] + 0.003),
+                f"exits {side}": traffic[own, other] / (leaving[own] + 0.1),
+                f"leaving {side}": leaving[own] / sizes[own],
+                f"score {side}": scores[own, other],
+                f"anchor score {side}": anchor_scores[own, other],
+                f"size {side}": np.log(sizes[own] / sizes.mean()),
+                f"share {side}": sizes[own] / sizes.sum(),
+                f"tightness {side}": tightness[own],
+                f"anchors {side}": np.log(clusters.anchor_counts[own]),
+                f"seeds {side}": np.log1p(clusters.seed_counts[own]),
+                f"refusals {side}": np.log1p(clusters.refusals[clusters.leaders[own]]),
+                f"closed {side}": np.log1p((self.closed[own] & (self.cosines[own] > cosine[:, None])).sum(axis=1)),
+            }
+        return signs
+
+    def _join(self) -> np.ndarray:
+        """For each cluster, the one that it is shown as part of: a larger one if that is likelier than none."""
+        joined, closed = np.arange(self.clusters.count), self.closed.copy()
+        alone = np.exp(np.bincount(self.small, np.log1p(-self.chance.clip(max=0.999)), len(joined)))
+        worthwhile = np.flatnonzero(self.chance > JOIN * 2 * alone[self.small])
+        for pair in worthwhile[np.argsort(-self.chance[worthwhile], kind="stable")]:
+            small, large = self.small[pair], joined[self.large[pair]]
+            if joined[small] == small and not closed[small, large]:
+                joined[joined == small] = large
+                closed[large] = closed[:, large] = closed[large] | closed[small]
+        return joined
