@@ -3,12 +3,12 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
 import regex
 import scipy.sparse as sp
-from sklearn.preprocessing import normalize
 from sklearn.utils import murmurhash3_32
 
 from clustering.language import UNSPACED
@@ -33,10 +33,17 @@ class Terms:
 
     buckets: np.ndarray
     idf: np.ndarray
+    unknown_idf: float = 0.0
 
     @classmethod
-    def fit(cls, texts: Sequence[str], *, least_rows: int = 2, most: int = 100_000) -> tuple["Terms", sp.csr_matrix]:
-        """Keep the `most` commonest terms among those in `least_rows` texts or more; also return the texts' rows."""
+    def fit(
+        cls, texts: Sequence[str], *, least_rows: int = 2, most: int = 100_000, count_unknown: bool = False
+    ) -> tuple["Terms", sp.csr_matrix]:
+        """Keep the `most` commonest terms among those in `least_rows` texts or more; also return the texts' rows.
+
+        With `count_unknown`, the other terms still take their share of a row's length, so that a text of strange
+        words does not look like the one familiar word in it.
+        """
         counts = _count(texts)
         frequency = np.zeros(2 * BUCKETS, np.int32)
         for chunk in counts:
@@ -44,30 +51,38 @@ class Terms:
         buckets = np.flatnonzero(frequency >= least_rows)
         buckets = np.sort(buckets[np.argsort(-frequency[buckets], kind="stable")[:most]])
         idf = 1 + np.log((1 + len(texts)) / (1 + frequency[buckets]))
-        terms = cls(buckets.astype(np.int32), idf.astype(np.float32))
+        terms = cls(buckets.astype(np.int32), idf.astype(np.float32), count_unknown * float(idf.max(initial=1)))
         return terms, terms._weigh(counts)
 
     def transform(self, texts: Sequence[str]) -> sp.csr_matrix:
-        """One float32 row per text, of length 1, or 0 if it has no known term."""
+        """One float32 row per text, of length 1 at most."""
         return self._weigh(_count(texts))
 
+    @cached_property
+    def _column_of(self) -> np.ndarray:
+        columns = np.full(2 * BUCKETS, -1, np.int32)
+        columns[self.buckets] = np.arange(len(self.buckets))
+        return columns
+
     def _weigh(self, counts: list[sp.csr_matrix]) -> sp.csr_matrix:
-        column_of = np.full(2 * BUCKETS, -1, np.int32)
-        column_of[self.buckets] = np.arange(len(self.buckets))
-        split = int(np.searchsorted(self.buckets, BUCKETS))
+        idf = np.append(self.idf, np.float32(self.unknown_idf))
         chunks = []
         while counts:  # emptied as it goes, so that counts and weights are never both held in full
             chunk = counts.pop(0)
-            columns = column_of[chunk.indices]
+            columns, is_word = self._column_of[chunk.indices], chunk.indices >= BUCKETS
+            row = np.repeat(np.arange(chunk.shape[0]), np.diff(chunk.indptr))
+            weights = _unit((1 + np.log(chunk.data)) * idf[columns], 2 * row + is_word)
+            weights = _unit(weights * np.where(is_word, WORD_WEIGHT, 1), row).astype(np.float32)
             known = columns >= 0
-            columns, starts = columns[known], np.concatenate([[0], np.cumsum(known)])[chunk.indptr]
-            weights = (1 + np.log(chunk.data[known])) * self.idf[columns]
-            is_word = columns >= split
-            half = 2 * np.repeat(np.arange(chunk.shape[0]), np.diff(starts)) + is_word
-            weights *= np.where(is_word, WORD_WEIGHT, 1) / np.sqrt(np.bincount(half, weights**2)[half])
-            rows = sp.csr_matrix((weights, columns, starts), shape=(chunk.shape[0], max(1, len(self.buckets))))
-            chunks.append(normalize(rows, copy=False) if chunk.shape[0] else rows)
+            starts = np.concatenate([[0], np.cumsum(known)])[chunk.indptr]
+            shape = (chunk.shape[0], max(1, len(self.buckets)))
+            chunks.append(sp.csr_matrix((weights[known], columns[known], starts), shape=shape))
         return sp.vstack(chunks, format="csr")
+
+
+def _unit(weights: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """The weights, scaled so that each part has length 1."""
+    return weights / np.sqrt(np.bincount(parts, weights**2).clip(1e-12))[parts]
 
 
 def _count(texts: Sequence[str]) -> list[sp.csr_matrix]:

@@ -1,0 +1,108 @@
+"""The chance that a label is wrong, learnt from the set itself.
+
+A row's left-out scores do not depend on its own label. So any label can be tried on it, and wrong ones made up on
+purpose, the decoys, show what a wrong label looks like in this very set. A small logistic regression tells decoys
+from given labels, and the share of given labels that look like decoys is the set's error rate.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import PolynomialFeatures, scale
+
+from reclassify.corpus import even_sample
+from reclassify.ridge import Ridge
+from reclassify.space import Space, closest, leaders, positions
+
+DECOYS = 4
+# More rows than this teach the regression's fourteen weights nothing new.
+DECOY_ROWS = 8000
+# Bounds the cost of finding nearest examples, per intent on average.
+EXAMPLES_PER_INTENT = 400
+# Only the starting point: a first fit is spared the labels that another intent beats by this much.
+FIRST_MARGIN = 0.3
+REFITS = 2
+# Before it is read, a set is believed to be like one of this many rows with one wrong label.
+PRIOR_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Judgement:
+    wrong: np.ndarray  # for each claim, the chance that it is wrong
+    codes: np.ndarray  # each row's intent, with the likely errors corrected
+    scores: np.ndarray  # left-out scores under those corrections
+
+
+def judge(
+    ridge: Ridge, space: Space, codes: np.ndarray, scores: np.ndarray, rows: np.ndarray, claims: np.ndarray, seed: int
+) -> Judgement:
+    """Weigh each claim that `rows[i]` has the intent `claims[i]`. `scores` are left-out ones under `codes`."""
+    count, rng = scores.shape[1], np.random.default_rng(seed)
+    # The only example of an intent has nothing to vouch for it, which says nothing against it.
+    testable = np.bincount(claims, minlength=count)[claims] > 1
+    if not testable.any():
+        return Judgement(np.zeros(len(rows)), codes, scores)
+    primary = np.flatnonzero(claims == codes[rows])
+    teachers = rng.permutation(rows[primary[testable[primary]]])[:DECOY_ROWS]
+    relatives = _relatives(space, codes, count)
+    wrong = testable * (scores.max(axis=1)[rows] - scores[rows, claims] > FIRST_MARGIN).astype(float)
+    fitted = codes
+    for _ in range(REFITS):
+        corrected = np.where(wrong[primary] > 0.5, scores.argmax(axis=1), codes)
+        if (corrected != fitted).any():
+            fitted, scores = corrected, ridge.left_out(corrected, count)
+        # People confuse related intents most: the chance of a decoy falls with its rank among the relatives.
+        decoy_rows = np.tile(teachers, max(DECOYS, 1000 // max(1, len(teachers))))
+        decoys = relatives[fitted[decoy_rows], (count ** rng.random(len(decoy_rows))).astype(int) - 1]
+        support = _support(space, fitted, scores, np.r_[rows[testable], decoy_rows], np.r_[claims[testable], decoys])
+        wrong[testable] = _chances(support, wrong[testable])
+    return Judgement(wrong, fitted, scores)
+
+
+def share(evidence: np.ndarray, prior_share: float, prior_rows: float) -> float:
+    """The share of cases of one kind in a mixture, from each case's log-likelihood ratio (Saerens et al. 2002)."""
+    estimate = prior_share
+    for _ in range(100):
+        estimate = (expit(evidence + logit(estimate)).sum() + prior_share * prior_rows) / (len(evidence) + prior_rows)
+    return float(estimate)
+
+
+def _relatives(space: Space, codes: np.ndarray, count: int) -> np.ndarray:
+    """For each intent, the others from the most alike to the least."""
+    means = space.means(codes, count)
+    likeness = means.similarity(means)
+    likeness /= np.sqrt(likeness.diagonal().clip(1e-9))
+    np.fill_diagonal(likeness, -np.inf)
+    return np.argsort(-likeness, axis=1)
+
+
+def _support(space: Space, codes: np.ndarray, scores: np.ndarray, rows: np.ndarray, claims: np.ndarray) -> np.ndarray:
+    """For each claim: its intent's score and nearest example, and the same for the best of the other intents."""
+    examples = even_sample(codes, EXAMPLES_PER_INTENT * scores.shape[1])
+    top, top_scores = leaders(scores, 3)
+    # One search serves all claims: each row's leading intents, then whatever is claimed of it.
+    asked = np.r_[np.repeat(np.arange(len(top)), top.shape[1]), rows]
+    own = positions(examples, len(space))
+    nearest = closest(space, asked, np.r_[top.ravel(), claims], space[examples], codes[examples], own)
+    is_other = top[rows] != claims[:, None]
+    return np.c_[
+        scores[rows, claims],
+        np.where(is_other, top_scores[rows], -1).max(axis=1),
+        nearest[top.size :],
+        np.where(is_other, nearest[: top.size].reshape(top.shape)[rows], -1).max(axis=1),
+    ]
+
+
+def _chances(support: np.ndarray, wrong: np.ndarray) -> np.ndarray:
+    """Refine the chances that the claims are wrong. The rows of `support` past the claims are decoys."""
+    features = scale(PolynomialFeatures(2, include_bias=False).fit_transform(support.astype(float)))
+    is_decoy = np.arange(len(features)) >= len(wrong)
+    regression = LogisticRegression(C=10, solver="newton-cholesky", warm_start=True)
+    for _ in range(3):
+        trust = (1 - wrong).clip(1e-3)
+        regression.fit(features, is_decoy, np.r_[trust, np.full(is_decoy.sum(), trust.sum() / is_decoy.sum())])
+        evidence = regression.decision_function(features[~is_decoy])
+        wrong = expit(evidence + logit(share(evidence, 1 / PRIOR_ROWS, PRIOR_ROWS)))
+    return wrong

@@ -1,0 +1,149 @@
+"""Group the utterances that fit no intent into new intents, about as broad and as tight as the existing ones."""
+
+from dataclasses import dataclass
+from itertools import count
+
+import faiss
+import numpy as np
+import scipy.sparse as sp
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+from sklearn.preprocessing import normalize
+
+from clustering.keywords import describe
+from reclassify import thesis
+from reclassify.corpus import Corpus, even_sample, members
+from reclassify.method import Method
+from reclassify.results import Elbow, Proposal
+from reclassify.space import blocks, one_hot
+
+NEIGHBOURS = 10
+EXACT_NEIGHBOURS = 20_000
+# Linkage is quadratic: it runs on a sample of this size, and the other rows join the nearest cluster.
+LINKAGE_ROWS = 5000
+# A proposal takes this many rows, repeats included, and this many different texts.
+FEWEST_ROWS = 5
+FEWEST_TEXTS = 3
+# A proposal is at least this share as cohesive as the median existing intent; anything looser is junk.
+LEAST_COHESION = 0.5
+# Where the labelled set is too small to show how broad an intent is.
+USUAL_HEIGHT = 0.6
+USUAL_COHESION = 0.4
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Unit vectors, each tied to itself and to its nearest neighbours, the more tightly the nearer they are."""
+
+    vectors: np.ndarray
+    weights: sp.csr_matrix
+
+    @classmethod
+    def of(cls, vectors: np.ndarray) -> "Graph":
+        rows, width = vectors.shape
+        if rows <= EXACT_NEIGHBOURS:
+            index = faiss.IndexFlatIP(width)
+        else:
+            index = faiss.index_factory(width, f"IVF{int(rows**0.5)},Flat", faiss.METRIC_INNER_PRODUCT)
+            index.nprobe = 6
+            index.train(vectors)
+        index.add(vectors)
+        similarities, neighbours = index.search(vectors, min(rows, NEIGHBOURS + 1))
+        found = neighbours >= 0
+        ties = (similarities[found].clip(1e-3) ** 2, (np.nonzero(found)[0], neighbours[found]))
+        return cls(vectors, sp.csr_matrix(ties, shape=(rows, rows)))
+
+    def average(self, values: np.ndarray) -> np.ndarray:
+        return normalize(self.weights, "l1") @ values
+
+    def smoothed(self) -> np.ndarray:
+        """The vectors drawn towards their neighbours, which closes the gaps within an intent."""
+        mutual = normalize(self.weights + self.weights.T, "l1")
+        return normalize(mutual @ normalize(mutual @ self.vectors))
+
+
+def propose(
+    corpus: Corpus,
+    graph: Graph,
+    codes: np.ndarray,
+    asked: np.ndarray,
+    pool: np.ndarray,
+    names: list[str],
+    method: Method,
+    seed: int,
+) -> tuple[list[Proposal], Elbow | None]:
+    """Group the `pool` of log rows. `asked` places log rows in the corpus, whose first texts have the `codes`."""
+    texts, text_of = np.unique(asked[pool], return_inverse=True)
+    if len(texts) < FEWEST_TEXTS:
+        return [], None
+    vectors, elbow = graph.vectors[texts], None
+    if method.grouping == "kmeans":
+        rows = vectors if method.scorer == "ridge" else thesis.space(thesis.tf_idf(corpus.wording)[0][texts]).sparse
+        clusters, elbow = thesis.kmeans(rows, method.clusters, seed)
+        least_rows, least_texts, least_cohesion = 2, 2, -1.0  # the thesis proposes every cluster
+    else:
+        examples = np.flatnonzero(codes < len(names))
+        smoothed = graph.smoothed()
+        clusters = _linked(smoothed[texts], _height(smoothed[examples], codes[examples], seed), seed)
+        cohesions = [_cohesion(graph.vectors[examples[rows]]) for rows in members(codes[examples]) if len(rows) > 1]
+        least_cohesion = LEAST_COHESION * float(np.median(cohesions or [USUAL_COHESION]))
+        least_rows, least_texts = FEWEST_ROWS, FEWEST_TEXTS
+
+    labels, typical, repeats = np.full(len(texts), -1), np.zeros(len(texts)), np.bincount(text_of)
+    cohesion_of = {}
+    for cluster, inside in enumerate(members(clusters)):
+        if len(inside) < least_texts:
+            continue
+        typical[inside] = (vectors[inside] @ vectors[inside].sum(axis=0) - 1) / (len(inside) - 1)
+        inside = inside[typical[inside] >= least_cohesion]
+        if len(inside) >= least_texts and repeats[inside].sum() >= least_rows:
+            labels[inside], cohesion_of[cluster] = cluster, _cohesion(vectors[inside])
+
+    described = describe([corpus.texts[text] for text in texts], labels, vectors, corpus.language)
+    rows_of, taken, found = members(labels[text_of] + 1), {name.casefold() for name in names}, []
+    for cluster in sorted(described, key=lambda cluster: -len(rows_of[cluster + 1])):
+        rows, description = rows_of[cluster + 1], described[cluster]
+        indices = tuple(pool[rows[np.argsort(-typical[text_of[rows]], kind="stable")]].tolist())
+        numbered = (description.name if number == 1 else f"{description.name} {number}" for number in count(1))
+        name = next(name for name in numbered if name.casefold() not in taken)
+        taken.add(name.casefold())
+        found.append(Proposal(indices, description.keywords, indices[0], name, cohesion_of[cluster]))
+    return found, elbow
+
+
+def _cohesion(vectors: np.ndarray) -> float:
+    total = vectors.sum(axis=0)
+    return float((total @ total - len(vectors)) / (len(vectors) * (len(vectors) - 1)))
+
+
+def _tree(vectors: np.ndarray) -> np.ndarray:
+    return linkage(squareform((1 - vectors @ vectors.T).clip(0), checks=False), "average")
+
+
+def _height(vectors: np.ndarray, codes: np.ndarray, seed: int) -> float:
+    """The height at which average linkage best recovers the existing intents, by the B-cubed F score."""
+    sample = even_sample(codes, LINKAGE_ROWS, seed)
+    vectors, codes, intents = vectors[sample], codes[sample], len(np.unique(codes))
+    if len(codes) < 3 * intents or intents < 2:
+        return USUAL_HEIGHT
+    tree = _tree(vectors)
+
+    def score(height: float) -> float:
+        table = sp.csr_matrix((np.ones(len(codes)), (codes, fcluster(tree, height, "distance") - 1)))
+        squares = table.multiply(table)
+        recall, precision = ((squares.sum(axis) / np.maximum(table.sum(axis), 1)).sum() for axis in (1, 0))
+        return recall * precision / (recall + precision)
+
+    heights = np.linspace(0.05, 0.95, 37)
+    scores = np.array([score(height) for height in heights])
+    # Well-separated intents are recovered over a wide range of heights; its middle is the safest.
+    return float(np.median(heights[scores >= 0.99 * scores.max()]))
+
+
+def _linked(vectors: np.ndarray, height: float, seed: int) -> np.ndarray:
+    sample = np.sort(np.random.default_rng(seed).permutation(len(vectors))[:LINKAGE_ROWS])
+    clusters = fcluster(_tree(vectors[sample]), height, "distance") - 1
+    if len(sample) == len(vectors):
+        return clusters
+    centres = normalize(one_hot(clusters, clusters.max() + 1).T @ vectors[sample])
+    return np.concatenate([(vectors[block] @ centres.T).argmax(axis=1) for block in blocks(len(vectors))])
