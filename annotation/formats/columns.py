@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .containers import expecting
+from .containers import expecting, json_line
 from .records import JUNK, ORIGINS, OUT_OF_SCOPE, Dataset, FormatError, Record, Span
 
 OWN = ("text", "intent", "origin", "confidence", "aside", "spans")
@@ -32,7 +32,6 @@ def table(dataset: Dataset, nested: bool = False) -> tuple[list[str], Iterator[l
         *OWN,
         *(_PREFIX + name if name.casefold() in OWN or name.startswith(_PREFIX) else name for name in others),
     ]
-    encode = json.JSONEncoder(ensure_ascii=False).encode
 
     def row(record: Record) -> list[Any]:
         spans: Any = [
@@ -40,7 +39,7 @@ def table(dataset: Dataset, nested: bool = False) -> tuple[list[str], Iterator[l
             for span in record.spans
         ]
         if not nested:
-            spans = encode(spans) if spans else None
+            spans = json_line(spans) if spans else None
         own = [record.text, record.intent, record.origin, record.confidence, record.aside, spans]
         return own + [record.columns.get(name) for name in others] if others else own
 

@@ -1,5 +1,6 @@
 """Text, JSON and zip files, opened within the limits."""
 
+import gc
 import io
 import json
 import re
@@ -12,6 +13,8 @@ from typing import Any
 from . import limits
 from .records import FormatError
 
+_UNSAFE_IN_A_LINE = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
 _FENCED = re.compile(r"\s*```[\w-]*[ \t]*[\r\n]")
 
 
@@ -78,6 +81,11 @@ def dump_json(document: Any, indent: int | None = 2) -> bytes:
     return json.dumps(document, ensure_ascii=False, indent=indent).encode(errors="backslashreplace")
 
 
+def json_line(value: Any) -> str:
+    """JSON that is also valid YAML, and that no reader of lines cuts in two."""
+    return _UNSAFE_IN_A_LINE.sub(lambda match: f"\\u{ord(match[0]):04x}", _encode(value))
+
+
 @contextmanager
 def expecting(what: str) -> Iterator[None]:
     """Turn a part that is missing or of the wrong kind into a message that says where."""
@@ -93,6 +101,18 @@ def expecting(what: str) -> Iterator[None]:
         raise FormatError(f"{what} has no “{error.args[0]}”.") from error
     except (TypeError, AttributeError, IndexError, ValueError, OverflowError) as error:
         raise FormatError(f"{what} is not laid out as expected: {error}.") from error
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, yet searching a growing heap of them for some takes as long as making them."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 class Archive:
@@ -128,8 +148,11 @@ class Archive:
         with self._errors(), self._zip.open(name) as member:
             return member.read(self._zip.getinfo(name).file_size + 1)  # whatever the stream holds, no more than stated
 
+    def size(self, name: str) -> int:
+        return self._zip.getinfo(name).file_size
+
     def json(self, name: str) -> Any:
-        return load_json(self.read(name).decode("utf-8-sig"), name)
+        return load_json(self.read(name).decode("utf-8-sig", errors="replace"), name)
 
     def put(self, name: str, document: Any) -> None:
         self._changed[name] = dump_json(document)

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from statistics import fmean
 from typing import Any
@@ -28,6 +29,7 @@ def split(text: str, name: str, options: ReadOptions, dataset: Dataset) -> tuple
         separator = _find_separator(text, name, options, dataset)
     if len(separator) > 1 or separator in ('"', "\r", "\n"):
         raise FormatError("The separator must be one character, and neither a quote nor a line end.")
+    dataset.options = replace(dataset.options, separator=separator)
     rows: list[Row] = []
     cells = 0
     for row in _rows(text, separator):
@@ -83,7 +85,7 @@ def _parse(text: str, separator: str, quoted: bool = True) -> Iterator[Row]:
         raise FormatError(f"Row {number + 1}: {cause}.") from None
 
 
-def _head(text: str, separator: str) -> tuple[list[Row], bool]:
+def head(text: str, separator: str) -> tuple[list[Row], bool]:
     """The first rows, and whether their quotes were in order."""
     rows: list[Row] = []
     with suppress(FormatError):
@@ -95,8 +97,12 @@ def _head(text: str, separator: str) -> tuple[list[Row], bool]:
     return rows, False
 
 
+def commonest_separator(text: str) -> str:
+    return max(SEPARATORS, key=text[:100_000].count)
+
+
 def _find_separator(text: str, name: str, options: ReadOptions, dataset: Dataset) -> str:
-    heads = {separator: _head(text, separator) for separator in SEPARATORS if separator in text}
+    heads = {separator: head(text, separator) for separator in SEPARATORS if separator in text}
     tried = {separator: rows for separator, (rows, _) in heads.items() if rows}
     single_header = False
     for separator, rows in sorted(tried.items(), key=lambda item: not heads[item[0]][1]):

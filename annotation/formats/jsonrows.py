@@ -39,6 +39,8 @@ def unwrap(document: Any) -> list[Item]:
         raise FormatError("The file holds no utterances.")
     if any(isinstance(value, str) and headers.text_rank(key) for key, value in document.items()):
         return [(1, document)]
+    if "rasa_nlu_data" in document:
+        return unwrap(document["rasa_nlu_data"]["common_examples"])
     lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
     if isinstance(document.get("columns"), list) and "data" in lists:  # pandas, split
         return unwrap([dict(zip(document["columns"], row, strict=True)) for row in lists["data"]])
@@ -156,11 +158,7 @@ def _spans(values: list[Any]) -> list[Span]:
 
 
 def write_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
-    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
-    text = "".join([encode(dict(zip(header, row, strict=True))) + "\n" for row in rows])
-    for separator in "\x85\u2028\u2029":  # some readers of lines cut at these
-        text = text.replace(separator, f"\\u{ord(separator):04x}")
-    return text.encode()
+    return "".join([containers.json_line(dict(zip(header, row, strict=True))) + "\n" for row in rows]).encode()
 
 
 def write(dataset: Dataset) -> Written:

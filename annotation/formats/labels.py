@@ -35,7 +35,9 @@ def likely_guesses(dataset: Dataset) -> bool:
     A platform's own file holds training examples, and our own exports say where each label came from.
     """
     column = dataset.options.intent_column
-    if column is None or column < 0 or any(record.origin for record in dataset.records):
+    if column is None or column < 0 or dataset.format == "dialogflow-cx":
+        return False
+    if any(record.origin for record in dataset.records):
         return False
     name = dataset.column_names[column]
     if headers.mentions(name, headers.TRUTH):

@@ -136,6 +136,10 @@ def _best_named(names: list[str], rank: Callable[[str], tuple[int, ...] | None],
     return min(ranks, key=ranks.__getitem__, default=None)
 
 
+def _names_intents(name: str) -> bool:
+    return headers.is_known(name) and headers.intent_rank(name) is not None
+
+
 def find_text_column(dataset: Dataset, rows: list[Row], has_header: bool, taken: int | None) -> int:
     names, rows = dataset.column_names, sample(rows)
     free = [position for position in range(len(names)) if position != taken]
@@ -149,7 +153,7 @@ def find_text_column(dataset: Dataset, rows: list[Row], has_header: bool, taken:
             if twins:
                 dataset.doubt("text_column", f"Two columns are called “{names[named]}”; the first was read.")
             return named
-        free = [position for position in free if not (headers.intent_rank(names[position]) or (1,))[0] == 0]
+        free = [position for position in free if not _names_intents(names[position])]
     if not free or (len(free) > 1 and not any(scores[position] for position in free)):
         raise FormatError(f"No column holds the messages. The columns are: {', '.join(names)}.")
     best, *others = sorted(free, key=lambda position: -scores[position])

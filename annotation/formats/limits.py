@@ -14,6 +14,7 @@ MAX_COLUMNS = 1_000
 MAX_CELLS = 10_000_000  # cells of a table, or values of a JSON file
 MAX_TEXT_CHARACTERS = 10_000
 MAX_NAME_CHARACTERS = 200
+MAX_WORKBOOK_MEMORY = 1_000 * MEGABYTE
 MAX_NESTING = 64
 MAX_YAML_ALIASES = 100
 MAX_YAML_NODES = 1_000_000  # with aliases expanded
@@ -40,3 +41,8 @@ def check_table(rows: int, columns: int) -> None:
     check(rows - 1, MAX_ROWS, "rows")
     check(columns, MAX_COLUMNS, "columns")
     check(rows * columns, MAX_CELLS, "cells")
+
+
+def check_text(text: str, row: int, most: int = MAX_TEXT_CHARACTERS) -> None:
+    if len(text) > most:
+        raise FormatError(f"Row {row}: the text has {len(text):,} characters; the limit is {MAX_TEXT_CHARACTERS:,}.")

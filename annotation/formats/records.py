@@ -1,6 +1,7 @@
 """What a file holds, whatever its format."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 ORIGINS = ("decision", "import", "answers", "prediction")
 OUT_OF_SCOPE = "out_of_scope"
@@ -91,7 +92,7 @@ class Dataset:
     name: str = ""
     # Parts of the file that hold no example but belong in an export to the same platform, such as Rasa's regex and
     # lookup blocks. Plain JSON values by format name; never a secret.
-    kept: dict[str, object] = field(default_factory=dict)
+    kept: dict[str, Any] = field(default_factory=dict)
     # For the preview: what was used to read the file, and what else could be chosen.
     options: ReadOptions = field(default_factory=ReadOptions)
     sheets: list[str] = field(default_factory=list)

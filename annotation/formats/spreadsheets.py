@@ -1,7 +1,12 @@
 """XLSX, XLS and ODS workbooks."""
 
 import io
+import json
+import subprocess
+import sys
 from dataclasses import replace
+from itertools import chain
+from pathlib import Path
 
 from . import columns, headers, layout, limits, tables
 from .layout import Row
@@ -31,43 +36,49 @@ def read(content: bytes, options: ReadOptions, dataset: Dataset) -> Dataset:
 
 def _load(content: bytes, wanted: str | None, dataset: Dataset) -> dict[str, list[Row]]:
     """The rows of the wanted sheet, or of every visible one that has any."""
-    import python_calamine as calamine
-
-    sheets = {}
-    try:
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        found = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
-        dataset.sheets = [sheet.name for sheet in found]
-        if wanted is not None and wanted not in dataset.sheets:
-            raise FormatError(f"There is no sheet “{wanted}”. The sheets are: {', '.join(dataset.sheets)}.")
-        visible = [sheet.name for sheet in found if sheet.visible == calamine.SheetVisibleEnum.Visible]
-        cells = 0
-        for name in visible if wanted is None else [wanted]:
-            sheet = book.get_sheet_by_name(name)
-            limits.check_table(sheet.height, sheet.width)
-            limits.check(cells := cells + sheet.height * sheet.width, limits.MAX_CELLS, "cells")
-            if sheet.start is None:
-                continue
-            grid = [
-                [cell if type(cell) is str else tables.cell_text(cell) for cell in row] for row in sheet.to_python()
-            ]
-            _fill_merged(grid, sheet.merged_cell_ranges or [], sheet.start)
-            if rows := tables.without_blanks(enumerate(grid, sheet.start[0] + 1)):
-                sheets[name] = rows
-    except calamine.PasswordError:
-        raise FormatError("The workbook is protected by a password. Save it without one.") from None
-    except calamine.CalamineError as error:
-        raise FormatError(f"The workbook is damaged, or is not a workbook: {error}.") from None
+    settings = {
+        "sheet": wanted,
+        "merged": dataset.format != "ods",
+        "cells": limits.MAX_CELLS,
+        "memory": limits.MAX_WORKBOOK_MEMORY,
+    }
+    process = subprocess.run(
+        [sys.executable, "-P", Path(__file__).with_name("workbook_process.py")],
+        input=json.dumps(settings).encode() + b"\n" + content,
+        capture_output=True,
+    )
+    if process.returncode:
+        megabytes = limits.MAX_WORKBOOK_MEMORY // limits.MEGABYTE
+        raise FormatError(
+            f"The workbook is damaged, or needs more than the limit of {megabytes:,} MB to open. "
+            "Delete any stray cells far from the table, or save the sheet as CSV."
+        )
+    limits.check_unzipped(len(process.stdout))
+    sheets, cells = {}, 0
+    for line in process.stdout.splitlines():
+        match json.loads(line):
+            case {"error": cause}:
+                raise FormatError(f"The workbook cannot be opened: {cause}.")
+            case {"sheets": names}:
+                dataset.sheets = names
+                if wanted is not None and wanted not in names:
+                    raise FormatError(f"There is no sheet “{wanted}”. The sheets are: {', '.join(names)}.")
+            case {"shape": [height, width]}:
+                limits.check_table(height, width)
+                limits.check(cells := cells + height * width, limits.MAX_CELLS, "cells")
+            case {"name": name, "start": start, "merged": merged, "rows": values}:
+                grid = [[cell if type(cell) is str else tables.cell_text(cell) for cell in row] for row in values]
+                _fill_merged(grid, merged, start)
+                if rows := tables.without_blanks(enumerate(grid, start[0] + 1)):
+                    sheets[name] = rows
     return sheets
 
 
-def _fill_merged(
-    grid: list[list[str]], merged: list[tuple[tuple[int, int], tuple[int, int]]], origin: tuple[int, int]
-) -> None:
+def _fill_merged(grid: list[list[str]], merged: list[list[list[int]]], start: list[int]) -> None:
     """People merge an intent's cell down the rows of its examples; the file keeps the name in the first only."""
     filled = 0
     for (top, left), (bottom, right) in merged:
-        top, bottom, column = top - origin[0], bottom - origin[0], left - origin[1]
+        top, bottom, column = top - start[0], bottom - start[0], left - start[1]
         if left == right and 0 <= top < len(grid) and 0 <= column < len(grid[top]):
             rows = grid[top + 1 : bottom + 1]
             limits.check(filled := filled + len(rows), limits.MAX_CELLS, "merged cells")
@@ -93,15 +104,15 @@ def write(dataset: Dataset) -> Written:
         sheet.set_column(0, 0, 70)
         sheet.set_column(1, 1, 30)
         sheet.set_column(2, len(header) - 1, 14)
-        bold = book.add_format({"bold": True})
-        for position, name in enumerate(header):
-            sheet.write_string(0, position, name, bold)
-        for number, row in enumerate(rows, 1):
+        sheet.set_row(0, None, book.add_format({"bold": True}))
+        for number, row in enumerate(chain([header], rows)):
             for position, cell in enumerate(row):
-                if isinstance(cell, str):
-                    if len(cell) > _LONGEST_CELL:
-                        changes.append(Change("Longer than a cell can hold", cell, cell[:_LONGEST_CELL]))
-                    sheet.write_string(number, position, cell)
-                elif cell is not None:
+                if cell is None:
+                    continue
+                if not isinstance(cell, str):
                     sheet.write_number(number, position, cell)
+                elif cell.startswith("<r>") and cell.endswith("</r>"):  # XlsxWriter would take this for its own XML
+                    sheet.write_rich_string(number, position, "<", "r", cell[2:_LONGEST_CELL])
+                elif sheet.write_string(number, position, cell):
+                    changes.append(Change("Longer than a cell can hold", cell, cell[:_LONGEST_CELL]))
     return Written(buffer.getvalue(), changes)

@@ -1,18 +1,16 @@
 """Rows of cells to records, whichever file they came from."""
 
 import datetime
-import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from . import columns, layout, limits
+from .containers import json_line
 from .layout import Row
 from .records import Dataset, FormatError, ReadOptions, Record
 from .texts import tidy
-
-_encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 def cell_text(value: Any) -> str:
@@ -27,7 +25,7 @@ def cell_text(value: Any) -> str:
         return value.isoformat(" ")
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    return _encode(value) if isinstance(value, bool | list | dict) else str(value)
+    return json_line(value) if isinstance(value, bool | list | dict) else str(value)
 
 
 def without_blanks(rows: Iterable[Row]) -> list[Row]:

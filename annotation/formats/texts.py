@@ -68,7 +68,8 @@ def edit(record: Record, edits: Iterable[Edit]) -> Record:
 def substitute(record: Record, pattern: re.Pattern[str], template: str) -> Record:
     if not pattern.search(record.text):
         return record
-    return edit(record, [(*match.span(), match.expand(template)) for match in pattern.finditer(record.text)])
+    found = ((match, match.expand(template)) for match in pattern.finditer(record.text))
+    return edit(record, [(*match.span(), new) for match, new in found if new != match[0]])
 
 
 def chunks(record: Record) -> Iterator[tuple[str, list[Span]]]:
@@ -86,3 +87,8 @@ def chunks(record: Record) -> Iterator[tuple[str, list[Span]]]:
         done = end
     if done < len(record.text):
         yield record.text[done:], []
+
+
+def outermost(record: Record) -> list[Span]:
+    """The spans that can stand together on a platform that allows no overlap."""
+    return [spans[0] for _, spans in chunks(record) if spans] if record.spans else []
