@@ -1,7 +1,11 @@
 """What a file's labels probably mean. The readers keep every label as the string it is; a person decides."""
 
+from dataclasses import replace
+
 from . import headers
 from .records import Dataset
+
+CONFIDENT = 0.9  # a prediction this sure may go to a platform, whose file cannot say that it is one
 
 OUT_OF_SCOPE_NAMES = frozenset(
     {
@@ -50,3 +54,14 @@ def likely_guesses(dataset: Dataset) -> bool:
     if any(headers.mentions(other, headers.SCORE) for other in columns):
         return True
     return any(_squeezed(label) in FALLBACK_NAMES for label in likely_out_of_scope(dataset))
+
+
+def without_doubtful(dataset: Dataset, least_confidence: float | None = CONFIDENT) -> Dataset:
+    """Leave out the predictions that are less sure than `least_confidence`, or all of them if it is None."""
+    records = [
+        record
+        for record in dataset.records
+        if record.origin != "prediction"
+        or (least_confidence is not None and (record.confidence or 0) >= least_confidence)
+    ]
+    return replace(dataset, records=records, constraints=[])
