@@ -1,0 +1,1 @@
+"""The subcommands of `intentloom`. Each module has `add_arguments(parser)` and `run(args)`."""

@@ -1,0 +1,37 @@
+"""`intentloom worker`: run jobs from Redis, or as the child of `serve`."""
+
+import argparse
+import os
+import sys
+import threading
+
+from annotation.cli import start_django
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--queue", choices=["quick", "long"], help="take only refits (quick), or only the rest (long)")
+    parser.add_argument("--embedded", action="store_true", help=argparse.SUPPRESS)
+
+
+def end_with_parent() -> None:
+    """The parent holds our standard input open; however it ends, that closes."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+def run(args: argparse.Namespace) -> int:
+    start_django()
+    from django.conf import settings
+    from django.utils import timezone
+
+    from annotation.jobs.worker import work
+    from annotation.models import Job
+
+    if args.embedded:
+        threading.Thread(target=end_with_parent, daemon=True).start()
+        # No other worker exists, so whatever was running has died: there is no need to wait for its lease.
+        Job.objects.filter(state=Job.State.RUNNING).update(lease=timezone.now(), sent=None)
+    elif not settings.REDIS_URL:
+        raise ValueError("Set REDIS_URL to run workers of their own. Without it, `intentloom serve` runs the jobs.")
+    work((args.queue,)) if args.queue else work()
+    return 0

@@ -1,0 +1,1 @@
+"""What the worker does to keep labels and pairs current. These modules load the numeric libraries."""

@@ -1,0 +1,2 @@
+def run(run: object) -> None:
+    pass

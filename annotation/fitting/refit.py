@@ -1,0 +1,107 @@
+"""One refit: take in the answers, refill the queue, then store labels, findings and the estimate."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+
+import numpy as np
+
+from annotation import bulk, findings
+from annotation.fitting import identity
+from annotation.fitting.engine import borrow, keep
+from annotation.fitting.pairs import refill
+from annotation.fitting.snapshot import Snapshot
+from annotation.jobs.runner import Run
+from annotation.models import File, Finding, Intent, Origin, Project, Utterance
+from clustering.evidence import Fit
+from clustering.keywords import Description
+
+CONFIDENCE_STEP = 0.02  # a smaller change is not worth a write
+
+
+class Outdated(Exception):
+    """People changed labels during the refit. The refit that their change asked for will store the result."""
+
+
+def run(run: Run) -> None:
+    file = File.objects.newest(run.project, "space")
+    if file is None:
+        return  # `prepare` asks for a refit when it has made one
+    engine = borrow(run, file)
+    snapshot, fit = engine.refit(run)
+
+    @contextmanager
+    def step() -> Iterator[None]:
+        with run.step():
+            if not Project.objects.filter(pk=run.project.pk, revision=snapshot.revision).update(
+                revision=snapshot.revision
+            ):
+                raise Outdated
+            yield
+
+    refill(run, engine.loop, snapshot)
+    with suppress(Outdated):
+        findings.replace(run.project, findings.CONFLICTS, _conflicts(run.project, snapshot, fit), step)
+        reserved = {intent for intent, _, _ in snapshot.examples}
+        reserved |= set(run.project.all_intents.exclude(name="").values_list("pk", flat=True))
+        intents = identity.match(snapshot, fit, reserved)
+        new = [cluster for cluster in np.unique(fit.labels).tolist() if cluster >= 0 and cluster not in intents]
+        described = engine.describer.describe(fit.labels, engine.space.vectors)
+        with step():
+            intents |= zip(new, (intent.pk for intent in Intent.create_many(run.project, len(new))), strict=True)
+            _store_descriptions(
+                run.project, {intents[c]: description for c, description in described.items()}, snapshot
+            )
+        for chunk in bulk.chunks(_changed_labels(snapshot, fit, intents, engine.anchors)):
+            with step():
+                bulk.update(Utterance, ["intent_id", "origin", "confidence", "group"], chunk)
+        estimate = asdict(engine.loop.estimate()) | {"intents": len(described), "error_rates": fit.error_rates}
+        count = sum(answer.same is not None for answer in snapshot.answers)
+        with step():
+            run.project.progress.filter(answers__gte=count).delete()
+            run.project.progress.create(answers=count, **estimate)
+    keep(engine)
+
+
+def _conflicts(project: Project, snapshot: Snapshot, fit: Fit) -> list[Finding]:
+    ids, found = snapshot.answer_ids, []
+    for conflict in fit.conflicts:
+        if conflict.answer < len(ids):
+            kind, answer = findings.CONFLICTS[len(conflict.intents)], ids[conflict.answer]
+            finding = Finding(project=project, kind=kind, key=findings.key(kind, answer=answer), answer_id=answer)
+            finding.intent_id, finding.suggestion_id = [*map(int, conflict.intents), None, None][:2]
+            finding.details = {"chain": [ids[link] for link in conflict.chain if link < len(ids)]}
+            found.append(finding)
+    return found
+
+
+def _store_descriptions(project: Project, described: dict[int, Description], snapshot: Snapshot) -> None:
+    fields = ["suggested_name", "keywords", "typical_id"]
+    stored = {pk: rest for pk, *rest in project.all_intents.filter(pk__in=described).values_list("pk", *fields)}
+    fresh = {pk: [d.name, list(d.keywords), int(snapshot.ids[d.representative])] for pk, d in described.items()}
+    rows = [
+        (name, json.dumps(words), typical, pk)
+        for pk, (name, words, typical) in fresh.items()
+        if fresh[pk] != stored[pk]
+    ]
+    bulk.update(Intent, fields, rows)
+
+
+def _changed_labels(snapshot: Snapshot, fit: Fit, intents: dict[int, int], anchors: dict[int, int]) -> list[tuple]:
+    """(intent, origin, confidence, group, id) for each utterance that is stored otherwise."""
+    by_cluster = np.zeros(int(fit.labels.max()) + 2, "i8")
+    by_cluster[list(intents)] = list(intents.values())
+    answered = np.zeros(len(fit.labels), bool)
+    answered[[row for answer in snapshot.answers if answer.same is not None for row in answer[:2]]] = True
+    origins = np.where(fit.placed & answered, Origin.ANSWERS.value, Origin.PREDICTION.value)
+    origins = np.where(snapshot.fixed, snapshot.origins, origins)
+    confidence = np.where(snapshot.fixed, 1, fit.confidence)
+    # The engine is sure of an anchor only because we told it to be; a name confirms no predicted member.
+    guessed = [row for row in anchors if not answered[row]]
+    confidence[guessed] = snapshot.confidence[guessed]
+    labels, groups = by_cluster[fit.labels], snapshot.ids[fit.groups]
+    differs = (labels != snapshot.intents) | (origins != snapshot.origins) | (groups != snapshot.groups)
+    changed = (differs | (abs(confidence - snapshot.confidence) > CONFIDENCE_STEP)) & snapshot.active & (labels > 0)
+    columns = (labels, origins, confidence.astype(float).round(3), groups, snapshot.ids)
+    return list(zip(*(column[changed].tolist() for column in columns), strict=True))

@@ -1,0 +1,35 @@
+"""The kinds of job. Each names a function that takes a `Run`, and is imported only by the worker that needs it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from django.utils.translation import gettext_lazy as _
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+QUICK, LONG = "quick", "long"
+
+
+@dataclass(frozen=True)
+class Kind:
+    function: str
+    title: "StrOrPromise"
+    queue: str = LONG
+    # The job reads the project as it stands, so one run serves all who asked before it began.
+    shared: bool = False
+    # Every page shows its progress.
+    announced: bool = False
+
+
+KINDS = {
+    "import": Kind("annotation.importing.run_import", _("Importing"), announced=True),
+    "undo_import": Kind("annotation.importing.run_undo", _("Undoing an import"), announced=True),
+    "prepare": Kind("annotation.fitting.prepare.run", _("Reading the utterances"), shared=True, announced=True),
+    "refit": Kind("annotation.fitting.refit.run", _("Updating the intents"), QUICK, shared=True),
+    "map": Kind("annotation.fitting.map.run", _("Drawing the map"), shared=True),
+    "review": Kind("annotation.fitting.review.run", _("Checking the labels"), shared=True),
+    "validate": Kind("annotation.fitting.validate.run", _("Measuring consistency"), shared=True),
+    "train": Kind("annotation.fitting.train.run", _("Training the classifier"), shared=True),
+    "export": Kind("annotation.exporting.run", _("Exporting")),
+}

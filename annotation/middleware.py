@@ -1,0 +1,36 @@
+"""What every page needs so that htmx requests and plain ones behave alike."""
+
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.cache import add_never_cache_headers
+
+from annotation.errors import Refused
+
+
+def is_htmx(request: HttpRequest) -> bool:
+    return "HX-Request" in request.headers
+
+
+class PageMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self.get_response(request)
+        if is_htmx(request) and response.status_code == 302:
+            # Followed by htmx, a redirect would put a whole page, often the login form, inside a fragment.
+            response.status_code = 204
+            response["HX-Redirect"] = response["Location"]
+            del response["Location"]
+        # Pages hold customers' words, and the back button must not bring back a pair that was answered.
+        add_never_cache_headers(response)
+        return response
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if not isinstance(exception, Refused):
+            return None
+        if is_htmx(request):
+            return HttpResponse(str(exception), content_type="text/plain; charset=utf-8", status=400)
+        return render(request, "400.html", {"exception": exception}, status=400)

@@ -1,0 +1,48 @@
+from django.urls import include, path
+
+from annotation.views import (
+    accounts,
+    answer,
+    answers,
+    classifier,
+    exports,
+    health,
+    imports,
+    intents,
+    jobs,
+    overview,
+    projects,
+    review,
+    settings,
+    status,
+    synonyms,
+    team,
+    tokens,
+    utterances,
+)
+
+screens = [
+    accounts,
+    answer,
+    answers,
+    classifier,
+    exports,
+    health,
+    imports,
+    intents,
+    jobs,
+    overview,
+    projects,
+    review,
+    settings,
+    status,
+    synonyms,
+    team,
+    tokens,
+    utterances,
+]
+
+urlpatterns = [
+    *(pattern for screen in screens for pattern in screen.urlpatterns),
+    path("api/v1/", include("annotation.api.urls")),
+]

@@ -1,0 +1,1 @@
+"""The pages. Each module holds the views of one screen and their `urlpatterns`."""

@@ -1,0 +1,96 @@
+"""The Answer screen: one pair at a time."""
+
+from django.core import signing
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotation import answering, decisions
+from annotation.access import Request, requires
+from annotation.errors import Refused
+from annotation.middleware import is_htmx
+from annotation.models import Answer, Job, Project, Role, Verdict
+
+
+def _signer(request: Request, project: Project) -> signing.Signer:
+    """Signs the pair on screen, so that an answer belongs to a pair that this expert was shown."""
+    return signing.Signer(salt=f"pair {project.pk} {request.user.pk}")
+
+
+@requires(Role.EXPERT)
+def show(request: Request, project: Project) -> HttpResponse:
+    return _next(request, project)
+
+
+def _next(request: Request, project: Project) -> HttpResponse:
+    # Read before the queue: a refit that ends between the two must not leave us saying that all is settled.
+    working = set(project.jobs.unfinished().values_list("kind", flat=True)) & {"import", "prepare", "refit"}
+    pairs = [] if project.archived else answering.next_pairs(project, request.user)
+    last = answering.last_act(project, request.user)
+    context = {
+        "project": project,
+        "screen": "answer",
+        "last": last,
+        "last_is_answer": isinstance(last, Answer),
+        "count": project.answers.live().filter(author=request.user).count(),
+        "progress": project.progress.order_by("answers").last(),
+    }
+    if pairs:
+        [pair] = pairs
+        ticket = _signer(request, project).sign_object([pair.left_id, pair.right_id])
+        context |= {"sides": [pair.left, pair.right], "ticket": ticket}
+    else:
+        context["why"] = _why_none(request, project, working)
+        if context["why"] == request.GET.get("waiting"):
+            return HttpResponse(status=204)
+    return render(request, "answer/pair.html" if is_htmx(request) else "answer/page.html", context)
+
+
+def _why_none(request: Request, project: Project, working: set[str]) -> str:
+    if project.archived:
+        return "archived"
+    if working:
+        return "thinking" if working == {"refit"} and project.fitted_job else "preparing"
+    if project.jobs.filter(state=Job.State.FAILED, kind__in=["prepare", "refit"]).exists():
+        return "failed"
+    if not project.utterances.exists():
+        return "empty"
+    return "held" if answering.held_by_others(project, request.user) else "settled"
+
+
+@require_POST
+@requires(Role.EXPERT)
+def give(request: Request, project: Project) -> HttpResponse:
+    try:
+        sides = _signer(request, project).unsign_object(request.POST.get("ticket", ""))
+    except signing.BadSignature:
+        raise Refused(_("This pair was not shown to you. Reload the page.")) from None
+    choice = request.POST.get("choice", "")
+    if choice in Verdict.values:
+        answering.answer(project, request.user, sides[0], sides[1], choice, request.POST.get("comment", ""))
+    elif choice in ("junk-1", "junk-2"):
+        if junk := project.utterances.active().filter(pk=sides[choice == "junk-2"]).values_list("pk", flat=True):
+            decisions.set_aside(project, request.user, junk)
+    else:
+        raise Refused(_("Choose Same, Different or Not sure."))
+    return _next(request, project) if is_htmx(request) else redirect("answer", project.pk)
+
+
+@require_POST
+@requires(Role.EXPERT)
+def undo(request: Request, project: Project, pk: int, of_answer: bool) -> HttpResponse:
+    """The page names what to undo, so that a request sent twice undoes one thing."""
+    act = get_object_or_404(project.answers if of_answer else project.decisions, pk=pk, author=request.user)
+    if not act.withdrawn:
+        answering.take_back(project, request.user, act)
+    return _next(request, project) if is_htmx(request) else redirect("answer", project.pk)
+
+
+urlpatterns = [
+    path("projects/<int:project>/answer/", show, name="answer"),
+    path("projects/<int:project>/answer/give/", give, name="give_answer"),
+    path("projects/<int:project>/answer/undo/<int:pk>/", undo, {"of_answer": True}, name="undo_answer"),
+    path("projects/<int:project>/answer/undo-aside/<int:pk>/", undo, {"of_answer": False}, name="undo_aside"),
+]
