@@ -184,7 +184,7 @@ def _rivals(leading: tuple[np.ndarray, np.ndarray], claims: _Claims) -> tuple[np
 
 
 def _with_twins(verdicts: dict[int, _Verdict], claims: _Claims) -> dict[int, _Verdict]:
-    """One text under two intents is always a finding: a wrong label if the rest of the set tells which, else a doubt."""
+    """One text under two intents is always a finding: a wrong label if the set tells which, or else a doubt."""
     verdicts = dict(verdicts)
     for twins in (group for group in members(claims.rows) if len(group) > 1):
         losers = {claim: verdicts[claim] for claim in twins if claim in verdicts}

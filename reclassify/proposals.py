@@ -24,7 +24,7 @@ LINKAGE_ROWS = 5000
 # A proposal takes this many rows, repeats included, and this many different texts.
 FEWEST_ROWS = 5
 FEWEST_TEXTS = 3
-# A proposal is at least this share as cohesive as the median existing intent; anything looser is junk.
+# A member is at least this share as close to its fellows as in the median existing intent; anything looser is junk.
 LEAST_COHESION = 0.5
 # Where the labelled set is too small to show how broad an intent is.
 USUAL_HEIGHT = 0.6
@@ -53,8 +53,9 @@ class Graph:
         ties = (similarities[found].clip(1e-3) ** 2, (np.nonzero(found)[0], neighbours[found]))
         return cls(vectors, sp.csr_matrix(ties, shape=(rows, rows)))
 
-    def average(self, values: np.ndarray) -> np.ndarray:
-        return normalize(self.weights, "l1") @ values
+    def average(self, values: np.ndarray, say: np.ndarray) -> np.ndarray:
+        """The mean value around each row, in which each row has its `say`."""
+        return self.weights @ (values * say) / (self.weights @ say).clip(1e-9)
 
     def smoothed(self) -> np.ndarray:
         """The vectors drawn towards their neighbours, which closes the gaps within an intent."""
@@ -77,27 +78,29 @@ def propose(
     if len(texts) < FEWEST_TEXTS:
         return [], None
     vectors, elbow = graph.vectors[texts], None
+    bars: list[tuple[np.ndarray, float]] = []
     if method.grouping == "kmeans":
         rows = vectors if method.scorer == "ridge" else thesis.space(thesis.tf_idf(corpus.wording)[0][texts]).sparse
         clusters, elbow = thesis.kmeans(rows, method.clusters, seed)
-        least_rows, least_texts, least_cohesion = 2, 2, -1.0  # the thesis proposes every cluster
+        least_rows = least_texts = 2  # the thesis proposes every cluster
     else:
         examples = np.flatnonzero(codes < len(names))
         smoothed = graph.smoothed()
         clusters = _linked(smoothed[texts], _height(smoothed[examples], codes[examples], seed), seed)
-        cohesions = [_cohesion(graph.vectors[examples[rows]]) for rows in members(codes[examples]) if len(rows) > 1]
-        least_cohesion = LEAST_COHESION * float(np.median(cohesions or [USUAL_COHESION]))
         least_rows, least_texts = FEWEST_ROWS, FEWEST_TEXTS
+        intents = [examples[rows] for rows in members(codes[examples]) if len(rows) > 1]
+        # Once centred, all that is foreign to the corpus looks somewhat alike, so the raw embeddings are asked too.
+        for view in (graph.vectors, corpus.embeddings):
+            if view is not None:
+                usual = np.median([_typicality(view[rows]).mean() for rows in intents] or [USUAL_COHESION])
+                bars.append((view, LEAST_COHESION * float(usual)))
 
     labels, typical, repeats = np.full(len(texts), -1), np.zeros(len(texts)), np.bincount(text_of)
-    cohesion_of = {}
     for cluster, inside in enumerate(members(clusters)):
-        if len(inside) < least_texts:
-            continue
-        typical[inside] = (vectors[inside] @ vectors[inside].sum(axis=0) - 1) / (len(inside) - 1)
-        inside = inside[typical[inside] >= least_cohesion]
+        for view, bar in bars:
+            inside = inside[_typicality(view[texts[inside]]) >= bar]
         if len(inside) >= least_texts and repeats[inside].sum() >= least_rows:
-            labels[inside], cohesion_of[cluster] = cluster, _cohesion(vectors[inside])
+            labels[inside], typical[inside] = cluster, _typicality(vectors[inside])
 
     described = describe([corpus.texts[text] for text in texts], labels, vectors, corpus.language)
     rows_of, taken, found = members(labels[text_of] + 1), {name.casefold() for name in names}, []
@@ -107,13 +110,15 @@ def propose(
         numbered = (description.name if number == 1 else f"{description.name} {number}" for number in count(1))
         name = next(name for name in numbered if name.casefold() not in taken)
         taken.add(name.casefold())
-        found.append(Proposal(indices, description.keywords, indices[0], name, cohesion_of[cluster]))
+        found.append(
+            Proposal(indices, description.keywords, indices[0], name, float(typical[labels == cluster].mean()))
+        )
     return found, elbow
 
 
-def _cohesion(vectors: np.ndarray) -> float:
-    total = vectors.sum(axis=0)
-    return float((total @ total - len(vectors)) / (len(vectors) * (len(vectors) - 1)))
+def _typicality(vectors: np.ndarray) -> np.ndarray:
+    """Each unit vector's mean cosine with the others."""
+    return (vectors @ vectors.sum(axis=0) - 1) / max(1, len(vectors) - 1)
 
 
 def _tree(vectors: np.ndarray) -> np.ndarray:

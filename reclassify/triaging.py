@@ -21,6 +21,11 @@ STRONGEST_EVIDENCE = 4.0
 # Before it is read, a log is believed to be like this many rows, this share of which have no existing intent.
 PRIOR_ROWS = 10
 PRIOR_SHARE = 0.2
+# Taking a row from its intent is held to be this much worse than leaving a stranger in one.
+COST_OF_REFUSING = 1.5
+# A neighbourhood's mean evidence is worth that of this many rows, after making up for the labelled rows at its rim.
+POOLED_WORTH = 2.0
+FAMILIAR_PULL = 0.4
 DOUBTFUL_BELOW = 0.7
 
 
@@ -135,20 +140,19 @@ def _by_ridge(corpus: Corpus, codes: np.ndarray, count: int, method: Method, see
 
 
 def _unknown(strangeness: np.ndarray, graph: proposals.Graph, known: int) -> np.ndarray:
-    """The chance that each new text has no existing intent.
+    """The chance that each new text has no existing intent. Two witnesses must agree that it has none.
 
-    The texts' own strangeness tells how many such texts there are. Their neighbours tell which: a missing intent is a
-    region where the log has rows and the labelled set has none, even if it lies close to an existing intent.
+    Its neighbourhood: a missing intent is a region where the log has rows and the labelled set has none, even if it
+    lies close to an existing intent. And the log as a whole, whose strangeness tells how many such texts there can be.
     """
-    if not len(strangeness):
-        return strangeness
-    own = expit(strangeness + logit(share(strangeness, PRIOR_SHARE, PRIOR_ROWS)))
+    new = len(strangeness)
     evidence = np.r_[np.full(known, -STRONGEST_EVIDENCE), strangeness.clip(-STRONGEST_EVIDENCE, STRONGEST_EVIDENCE)]
-    pooled = graph.average(evidence)[known:]
-    chances = np.empty_like(own)
-    # The same chances, dealt out again in the order of the pooled evidence.
-    chances[np.argsort(pooled, kind="stable")] = np.sort(own)
-    return chances
+    # Against a short log, labelled rows fill every neighbourhood by their number alone, so they count for less.
+    pooled = graph.average(evidence, np.r_[np.full(known, min(1, new / known)), np.ones(new)])[known:]
+    # The odds that the texts have on their own, dealt out again in the order of the pooled evidence.
+    dealt = np.empty(new)
+    dealt[np.argsort(pooled, kind="stable")] = np.sort(strangeness) + logit(share(strangeness, PRIOR_SHARE, PRIOR_ROWS))
+    return expit(np.minimum(dealt - np.log(COST_OF_REFUSING), POOLED_WORTH * (pooled + FAMILIAR_PULL)))
 
 
 def _by_thesis(corpus: Corpus, codes: np.ndarray, count: int, method: Method, seed: int) -> _Sorted:
