@@ -85,8 +85,9 @@ def run(args: argparse.Namespace) -> int:
     language = language.lower().replace("_", "-").partition("-")[0]
     methods = _methods(args, count)
 
+    import pandas as pd
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import track
 
     from clustering.encoder import EncoderUnavailable
     from clustering.simulation.report import report, tables
@@ -94,18 +95,17 @@ def run(args: argparse.Namespace) -> int:
 
     repeats = args.repeats or (PAPER_REPEATS if len([*filter(None, methods)]) > 1 else 1)
     plan = Plan(language, repeats, args.error_rate, args.answers, args.batch, args.seed, args.classifier)
-    errors = Console(stderr=True)
-    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
-        task = bar.add_task("Simulating", total=None)
-        try:
-            rounds = simulate(
-                texts, intents, methods, plan, args.jobs, lambda done, of: bar.update(task, completed=done, total=of)
-            )
-        except EncoderUnavailable as error:
-            raise ValueError(f"{error}\nWith --vectors tfidf, a published method runs without it.") from error
-
-    if args.csv:
-        rounds.to_csv(args.csv, index=False)
+    try:
+        runs = simulate(texts, intents, methods, plan, args.jobs)
+    except EncoderUnavailable as error:
+        raise ValueError(f"{error}\nWith --vectors tfidf, a published method runs without it.") from error
+    errors, done = Console(stderr=True), list[pd.DataFrame]()
+    total = len(methods) * repeats
+    for table in track(runs, "Simulating", total, console=errors, transient=True, disable=not errors.is_terminal):
+        if args.csv:  # run by run, so that a grid that is interrupted leaves what it had
+            table.to_csv(args.csv, index=False, header=not done, mode="a" if done else "w")
+        done.append(table)
+    rounds = pd.concat(done, ignore_index=True)
     if args.plot:
         from clustering.simulation.plot import draw
 

@@ -9,6 +9,8 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
+from clustering.forest import components
+
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
 
@@ -22,12 +24,22 @@ class Constraints:
 
     @classmethod
     def of(cls, groups: np.ndarray, apart: Iterable[tuple[int, int]] | np.ndarray = ()) -> Constraints:
-        """From any integer name for each row's group, and the pairs of those names that must stay apart."""
+        """From any natural number that names each row's group, and the pairs of names that must stay apart."""
         names, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
         pairs = apart if isinstance(apart, np.ndarray) else np.fromiter(apart, dtype=(np.intp, 2))
-        a, b = np.searchsorted(names, pairs).T
+        number = np.zeros(names.max(initial=0) + 1, dtype=np.intp)
+        number[names] = np.arange(len(names))
+        a, b = number[pairs].T
         ends = (np.concatenate([a, b]), np.concatenate([b, a]))
         return cls(group, sizes, sparse.csr_array((np.ones(2 * len(a), dtype=bool), ends), shape=(len(names),) * 2))
+
+    def extended(self, i: np.ndarray, j: np.ndarray, same: np.ndarray) -> Constraints | None:
+        """With some more answers on rows i and j, or None if that makes a contradiction."""
+        a, b = self.group[i], self.group[j]
+        joined = components(len(self.sizes), a[same], b[same])
+        known = np.column_stack(self.apart.nonzero())
+        apart = joined[np.concatenate([known[known[:, 0] < known[:, 1]], np.column_stack([a, b])[~same]])]
+        return None if (apart[:, 0] == apart[:, 1]).any() else Constraints.of(joined[self.group], apart)
 
     def apart_from(self, group: int) -> np.ndarray:
         return self.apart.indices[self.apart.indptr[group] : self.apart.indptr[group + 1]]

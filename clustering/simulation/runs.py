@@ -1,6 +1,6 @@
 """Play several settings several times each, and keep one line per round."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -48,9 +48,8 @@ def simulate(
     methods: Sequence[Method | None],
     plan: Plan,
     jobs: int = 1,
-    progress: Callable[[int, int], object] | None = None,
-) -> pd.DataFrame:
-    """One line per round of each run. None stands for the default engine; `progress(done, total)` counts runs."""
+) -> Iterator[pd.DataFrame]:
+    """A table for each run as it ends, repeat by repeat, with one line per round. None is the default engine."""
     if len(texts) != len(intents):
         raise ValueError(f"There are {len(texts)} texts but {len(intents)} intents.")
     for method in filter(None, methods):
@@ -68,16 +67,10 @@ def simulate(
     # As in the paper's Figure 3, and the same for every setting, so that only the labels differ.
     features = vectors_of("simple", "tfidf") if plan.classifier else None
     vectors = [vectors_of(m.preprocessing, m.vectors) if m else vectors_of("none", "encoder") for m in methods]
-    runs = list(product(zip(methods, vectors, strict=True), range(plan.repeats)))
-    tables = []
-    for table in Parallel(jobs, return_as="generator")(
+    return Parallel(jobs, return_as="generator")(
         delayed(_run)(texts, truth, method, its_vectors, features, plan, repeat)
-        for (method, its_vectors), repeat in runs
-    ):
-        tables.append(table)
-        if progress:
-            progress(len(tables), len(runs))
-    return pd.concat(tables, ignore_index=True)
+        for repeat, (method, its_vectors) in product(range(plan.repeats), zip(methods, vectors, strict=True))
+    )
 
 
 def _run(

@@ -11,6 +11,7 @@ from sklearn.cluster import AgglomerativeClustering, KMeans, SpectralClustering
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
+from clustering.evidence import Evidence
 from clustering.published import Method, PublishedClustering
 from clustering.published.constraints import Constraints
 from clustering.published.hierarchical import agglomerate
@@ -121,3 +122,24 @@ def test_random_pairs_are_equally_likely_whatever_the_size_of_their_groups():
     drawn = Counter(next(random_pairs(constraints, None, 1, rng)) for _ in range(2200))
     assert sorted(drawn) == open_pairs(groups, apart)
     assert 150 < min(drawn.values()) <= max(drawn.values()) < 250
+
+
+@pytest.mark.parametrize("error_rate", [0, 0.1])
+def test_answers_taken_in_round_by_round_give_what_a_fresh_start_gives(error_rate):
+    rng = np.random.default_rng(0)
+    points, truth = rng.normal(size=(40, 3)), np.arange(40) % 4
+
+    def start():
+        return PublishedClustering([""] * 40, Method(sampling="random", clusters=4), vectors=points)
+
+    loop = start()
+    loop.update(Evidence(intents={0: "a", 4: "a", 1: "b"}, aside={2, 9}))
+    for _ in range(25):
+        for i, j in (rng.choice(40, 2, replace=False) for _ in range(8)):
+            same = (truth[i] == truth[j]) != (rng.random() < error_rate)
+            loop.skip(i, j) if rng.random() < 0.1 else loop.answer(i, j, same)
+        fresh = start()
+        fresh.update(loop.evidence)
+        assert loop.labels().tolist() == fresh.fit().labels.tolist()
+        assert loop.next_pairs(9) == fresh.next_pairs(9)
+    assert bool(loop.fit().conflicts) == bool(error_rate)
