@@ -88,15 +88,14 @@ def answer(project: Project, user: User, left: int, right: int, verdict: str, co
     left, right = sorted((left, right))
     if project.utterances.filter(pk__in=[left, right]).count() != 2:
         raise Refused(_("An answer needs two different utterances of this project."))
-    queued = Pair.objects.filter(left=left, right=right)
-    blind = queued.filter(blind=True).exists()
     ends = {"left_id": left, "right_id": right}
+    blind = Pair.objects.filter(blind=True, **ends).exists() and Answer.objects.live().filter(**ends).exists()
     try:
         with transaction.atomic():
             stored = project.answers.create(author=user, verdict=verdict, comment=comment.strip(), blind=blind, **ends)
     except IntegrityError:
         return project.answers.live().get(author=user, **ends), False
-    queued.delete()
+    Pair.objects.filter(**ends).delete()
     if not blind and verdict != Verdict.SKIP and random.random() < project.second_opinion and _has_peer(project, user):
         Pair.objects.bulk_create([Pair(project=project, blind=True, rank=-1, **ends)], ignore_conflicts=True)
     queue.request(project, "refit")
@@ -118,10 +117,9 @@ def withdraw(project: Project, stored: Answer) -> None:
 def change(project: Project, user: User, stored: Answer, verdict: str) -> Answer:
     """Withdraw an answer and give this expert's in its place. The log keeps both."""
     withdraw(project, stored)
-    project.answers.live().filter(left=stored.left_id, right=stored.right_id, author=user).update(
-        withdrawn=timezone.now()
-    )
-    return answer(project, user, stored.left_id, stored.right_id, verdict, stored.comment)[0]
+    ends = {"left_id": stored.left_id, "right_id": stored.right_id, "author": user}
+    project.answers.live().filter(**ends).update(withdrawn=timezone.now())
+    return project.answers.create(verdict=verdict, comment=stored.comment, **ends)
 
 
 def last_act(project: Project, user: User) -> Answer | Decision | None:

@@ -3,7 +3,7 @@
 `findings` are the keys of the findings that the decision settles.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -41,13 +41,14 @@ def name(project: Project, user: User, intent: Intent, text: str, examples: Sequ
     """The name follows most of the examples from refit to refit. It confirms none of them."""
     _begin(project, intent)
     text = _free_name(project, text, intent)
-    return _log(project, user, Kind.NAME, intent=intent, text=text, examples=_examples(project, intent, examples))
+    seen = list(project.utterances.filter(pk__in=examples).values_list("pk", flat=True))
+    return _log(project, user, Kind.NAME, intent=intent, text=text, examples=seen or _examples(project, intent))
 
 
 @transaction.atomic
 def describe(project: Project, user: User, intent: Intent, text: str) -> Decision:
     _begin(project, intent)
-    return _log(project, user, Kind.DESCRIBE, intent=intent, text=text.strip(), examples=_examples(project, intent))
+    return _log(project, user, Kind.DESCRIBE, intent=intent, text=text.strip())
 
 
 @transaction.atomic
@@ -75,8 +76,7 @@ def merge(project: Project, user: User, intent: Intent, target: Intent, findings
     _begin(project, intent, target)
     if intent == target:
         raise Refused(_("Choose another intent to merge into."))
-    examples = {"examples": _examples(project, intent), "target_examples": _examples(project, target)}
-    return _log(project, user, Kind.MERGE, intent=intent, target=target, findings=list(findings), **examples)
+    return _log(project, user, Kind.MERGE, intent=intent, target=target, findings=list(findings))
 
 
 @transaction.atomic
@@ -175,9 +175,9 @@ def _free_name(project: Project, text: str, own: Intent | None = None) -> str:
     return text
 
 
-def _examples(project: Project, intent: Intent, seen: Sequence[int] = ()) -> list[int]:
-    members = project.utterances.filter(pk__in=seen) if seen else project.utterances.filter(intent=intent)
-    return list(members.order_by("-confidence").values_list("pk", flat=True)[: len(seen) or EXAMPLES])
+def _examples(project: Project, intent: Intent, leaving: Collection[int] = ()) -> list[int]:
+    surest = project.utterances.filter(intent=intent).order_by("-confidence").values_list("pk", flat=True)
+    return [pk for pk in surest[: EXAMPLES + len(leaving)] if pk not in leaving][:EXAMPLES]
 
 
 def _placements(
@@ -201,6 +201,11 @@ def _some(placements: list[tuple]) -> list[tuple]:
 
 def _log(project: Project, user: User, kind: str, placements: Sequence[tuple] = (), **fields: Any) -> Decision:
     decision = Decision(project=project, author=user, kind=kind, **fields)
+    leaving = {pk for pk, _, excluded, _ in placements if excluded or kind == Kind.SPLIT}
+    if decision.intent and kind in (Kind.DESCRIBE, Kind.MOVE, Kind.CONFIRM, Kind.MERGE):
+        decision.examples = _examples(project, decision.intent, leaving)
+    if decision.target:
+        decision.target_examples = _examples(project, decision.target, leaving)
     if kind in (Kind.MOVE, Kind.SPLIT, Kind.CONFIRM, Kind.MERGE):
         decision.superseded = _superseded(project, decision, placements)
     decision.save()
@@ -234,7 +239,7 @@ def _take_effect(project: Project, decision: Decision) -> None:
     touched = set(decision.placements.values_list("utterance", flat=True))
     if decision.kind in (Kind.MERGE, Kind.DELETE):
         touched |= _ever_in(project, decision)
-    if decision.intent_id and decision.kind not in (Kind.MOVE, Kind.CONFIRM):
+    if decision.intent_id:
         labels.replay_intents(project)
     labels.settle(project, touched)
     if decision.kind in (Kind.SET_ASIDE, Kind.DELETE):

@@ -8,6 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from django.db.models import Min, Q
+
 from annotation import bulk
 from annotation.models import (
     FIXED,
@@ -59,8 +61,11 @@ def replay_intents(project: Project) -> None:
     ):
         intent = intents[declared.intent_id]
         intent.name, intent.description = declared.name, declared.description or intent.description
-    on_utterances = [Decision.Kind.MOVE, Decision.Kind.CONFIRM]
-    for decision in project.decisions.live().exclude(intent=None).exclude(kind__in=on_utterances).order_by("pk"):
+    standing = project.decisions.live().exclude(intent=None)
+    # Moves and confirmations are many, and only the first on an intent can say anything of the intent itself.
+    routine = Q(kind__in=[Decision.Kind.MOVE, Decision.Kind.CONFIRM])
+    firsts = standing.filter(routine).values("intent").annotate(first=Min("pk")).values("first")
+    for decision in standing.filter(~routine | Q(pk__in=firsts)).order_by("pk"):
         _apply(decision, intents)
     changed = [intent for pk, intent in intents.items() if [getattr(intent, f) for f in fields] != stored[pk]]
     Intent.objects.bulk_update(changed, fields, batch_size=200)
@@ -81,10 +86,11 @@ def _apply(decision: Decision, intents: dict[int, Intent]) -> None:
                 target = intents[target.merged_into_id]
             if target is not intent:
                 intent.merged_into_id, intent.examples = target.pk, decision.examples
-                target.examples = target.examples or decision.target_examples
                 target.name = target.name or intent.name
-    if decision.kind == Decision.Kind.DESCRIBE:
-        intent.examples = intent.examples or decision.examples
+    # An intent that people have worked on keeps its identity, named or not.
+    intent.examples = intent.examples or decision.examples
+    if decision.target_id:
+        intents[decision.target_id].examples = intents[decision.target_id].examples or decision.target_examples
 
 
 def trusted_label(state: str, intent_id: int | None, origin: str, roots: Roots) -> Label | None:

@@ -25,7 +25,7 @@ _warm_lock = threading.Lock()
 
 class Engine:
     def __init__(self, run: Run, file: File) -> None:
-        self.project, self.version = run.project, _version(run, file)
+        self.project, self.file, self.version = run.project, file.pk, _version(run, file)
         self.ids, self.space = prepare.load(file)
         self.row_of = {pk: row for row, pk in enumerate(self.ids.tolist())}
         self.loop = self._published(run) if self.project.method else InteractiveClustering.from_space(self.space)
@@ -53,7 +53,7 @@ class Engine:
     def refit(self, run: Run) -> tuple[Snapshot, Fit]:
         snapshot = take(run.project, self.ids, self.row_of)
         stored = np.where(snapshot.intents > 0, snapshot.intents, -1)
-        pinned = {intent for intent, _, _ in snapshot.examples} | set(snapshot.intents[snapshot.fixed].tolist())
+        pinned = {intent for intent, _ in snapshot.examples} | set(snapshot.intents[snapshot.fixed].tolist())
         anchors = identity.anchor(snapshot, stored, {intent: intent for intent in pinned}, self.anchors)
         # Our own last clusters are the better start, unless people or another worker have changed the labels since.
         in_step = self.seen == (snapshot.revision, run.project.fitted_job) or not snapshot.intents.any()
@@ -82,6 +82,15 @@ def borrow(run: Run, file: File) -> Engine:
         return engine
     del engine  # before loading the next, which is as large
     return Engine(run, file)
+
+
+def forget_stale() -> None:
+    """Drop the engines whose space is gone, for they hold the words of erased utterances and deleted projects."""
+    with _warm_lock:
+        files = {engine.file: project for project, engine in _warm.items()}
+    for file in files.keys() - set(File.objects.filter(pk__in=files).values_list("pk", flat=True)):
+        with _warm_lock:
+            _warm.pop(files[file], None)
 
 
 def keep(engine: Engine) -> None:

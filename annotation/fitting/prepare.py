@@ -33,7 +33,7 @@ def run(run: Run) -> None:
     content = io.BytesIO()
     np.save(content, np.array(ids))
     content.write(space.to_bytes())
-    File.objects.replace(project, "space", content.getvalue())
+    File.objects.replace(project, "space", content.getvalue(), run.step)
     with run.step():
         queue.request(project, "refit")
         # These can wait: the first pairs come before them.

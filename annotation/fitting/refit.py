@@ -43,7 +43,7 @@ def run(run: Run) -> None:
     refill(run, engine.loop, snapshot)
     with suppress(Outdated):
         findings.replace(run.project, findings.CONFLICTS, _conflicts(run.project, snapshot, fit), step)
-        reserved = {intent for intent, _, _ in snapshot.examples}
+        reserved = {intent for intent, _ in snapshot.examples}
         reserved |= set(run.project.all_intents.exclude(name="").values_list("pk", flat=True))
         intents = identity.match(snapshot, fit, reserved)
         new = [cluster for cluster in np.unique(fit.labels).tolist() if cluster >= 0 and cluster not in intents]

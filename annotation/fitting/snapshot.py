@@ -29,7 +29,7 @@ class Snapshot:
     answer_ids: list[int]
     last_answer: int
     exclusions: list[tuple[int, int]]  # a row, and an intent that a person said it is not in
-    examples: list[tuple[int, bool, np.ndarray]]  # an intent, whether by a merger, and the rows it was named after
+    examples: list[tuple[int, np.ndarray]]  # an intent and the rows it was named after; once more for each merger
     doubted: set[int]
 
     def evidence(self, anchors: dict[int, int]) -> Evidence:
@@ -94,7 +94,7 @@ def take(project: Project, ids: np.ndarray, row_of: dict[int, int]) -> Snapshot:
             if pk in row_of and (root := roots.get(intent))
         ],
         examples=[
-            (root, root != pk, np.array([row_of[e] for e in examples if e in row_of], dtype=int))
+            (root, np.array([row_of[e] for e in examples if e in row_of], dtype=int))
             for pk, examples in named
             if (root := roots.get(pk))
         ],

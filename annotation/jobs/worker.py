@@ -3,6 +3,7 @@
 import logging
 import os
 import socket
+import sys
 import threading
 import time
 from datetime import timedelta
@@ -26,7 +27,7 @@ THREADS = 4
 long_slots = threading.Semaphore(2)
 
 log = logging.getLogger(__name__)
-app = Celery("intentloom", broker=settings.REDIS_URL or "memory://", fixups=[])
+app = Celery("intentloom", broker=settings.REDIS_URL or "memory://localhost/", fixups=[])
 app.conf.update(
     broker_transport_options={} if settings.REDIS_URL else {"polling_interval": 0.02},
     broker_connection_max_retries=None,
@@ -77,6 +78,9 @@ def sweep_forever(name: str, queues: list[str]) -> None:
             if time.monotonic() - beat > HEARTBEAT_SECONDS:
                 Worker.objects.update_or_create(name=name, defaults={"queues": queues, "seen": timezone.now()})
                 give_up()
+                # Importing the module here would load the numeric libraries into a worker that may never need them.
+                if forget_stale := getattr(sys.modules.get("annotation.fitting.engine"), "forget_stale", None):
+                    forget_stale()
                 beat = time.monotonic()
             sweep()
             time.sleep(SWEEP_SECONDS)

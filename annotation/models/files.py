@@ -2,30 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 
 from django.db import models
 from django.utils import timezone
 
 from annotation.models.projects import Project
 
+Step = Callable[[], AbstractContextManager]
 CHUNK_BYTES = 2**20  # one short write each, so that answers get their turn between two
 
 
 class FileQuerySet(models.QuerySet["File"]):
-    def store(self, project: Project, kind: str, content: bytes, name: str = "", media_type: str = "") -> File:
-        file = self.create(project=project, kind=kind, name=name, media_type=media_type)
+    def store(
+        self,
+        project: Project,
+        kind: str,
+        content: bytes,
+        name: str = "",
+        media_type: str = "",
+        step: Step = nullcontext,
+    ) -> File:
+        """A job passes its `run.step`, so that it starts no file once it has been stopped."""
+        with step():
+            file = self.create(project=project, kind=kind, name=name, media_type=media_type)
         for start in range(0, len(content), CHUNK_BYTES):
             Chunk.objects.create(file=file, data=content[start : start + CHUNK_BYTES])
         file.size = len(content)
         file.save(update_fields=["size"])
         return file
 
-    def replace(self, project: Project, kind: str, content: bytes) -> File:
+    def replace(self, project: Project, kind: str, content: bytes, step: Step = nullcontext) -> File:
         """Store a newer version. The one before it stays, for whoever is reading it just now."""
         before = self.newest(project, kind)
-        file = self.store(project, kind, content)
-        self.filter(project=project, kind=kind, pk__lt=(before or file).pk).delete()
+        file = self.store(project, kind, content, step=step)
+        with step():
+            self.filter(project=project, kind=kind, pk__lt=(before or file).pk).delete()
         return file
 
     def newest(self, project: Project, kind: str) -> File | None:

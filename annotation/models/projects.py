@@ -25,9 +25,10 @@ class Role(models.IntegerChoices):
 class ProjectQuerySet(models.QuerySet["Project"]):
     def open_to(self, user: User) -> ProjectQuerySet:
         """The user's projects, each with their `role`. Whoever runs the install is an admin of all."""
+        present = self.filter(deleted=False)
         if user.is_superuser:
-            return self.annotate(role=models.Value(Role.ADMIN.value))
-        return self.filter(members__user=user).annotate(role=models.F("members__role"))
+            return present.annotate(role=models.Value(Role.ADMIN.value))
+        return present.filter(members__user=user).annotate(role=models.F("members__role"))
 
 
 class Project(models.Model):
@@ -40,6 +41,7 @@ class Project(models.Model):
     method = models.JSONField(default=dict, blank=True, help_text="A published method; empty for the default engine.")
     audit_method = models.JSONField(default=dict, blank=True)
     archived = models.BooleanField(default=False)
+    deleted = models.BooleanField(default=False, help_text="Hidden at once; a job then removes its rows.")
     created = models.DateTimeField(default=timezone.now)
 
     # An import writes its utterances in many short transactions, then shows them all at once by moving this id.

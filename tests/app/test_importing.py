@@ -1,0 +1,137 @@
+"""Importing, again and again."""
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from annotation import bulk, decisions, formats, importing
+from annotation.importing.writer import Writer
+from annotation.jobs import queue
+from annotation.jobs.runner import run_pending
+from annotation.models import File, Job, Origin, Project, SourceRow, State
+from tests.app.helpers import find, load, say, work
+
+
+def test_a_second_file_adds_only_what_is_new_and_keeps_the_answers(empty, admin):
+    load(empty, admin, "text\nmy card is lost\nwhere is my parcel")
+    answer = say(empty, admin, "my card is lost", "where is my parcel", "different")
+    report = load(empty, admin, "text\nWhere is  my PARCEL\ni want a refund").report
+    assert (report["new"], report["known"]) == (1, 1)
+    assert empty.utterances.count() == 3
+    assert empty.answers.live().get() == answer
+    assert [row.text for row in find(empty, "where is my parcel").sources.order_by("pk")][1] == "Where is  my PARCEL"
+
+
+def test_names_that_look_like_other_things_stay_as_they_are(empty, admin):
+    load(empty, admin, "text,intent\nNA,None\nnull,007\nseven,7\nsure,yes")
+    assert dict(empty.utterances.values_list("text", "intent__name")) == {
+        "NA": "None",
+        "null": "007",
+        "seven": "7",
+        "sure": "yes",
+    }
+
+
+def test_a_correction_stands_when_the_older_file_comes_again(empty, admin):
+    content = "text,intent\nhello,greet\nbye,greet\nsee you,leave"
+    load(empty, admin, content)
+    decisions.move(empty, admin, [find(empty, "bye").pk], empty.intents.get(name="leave"))
+    decisions.name(empty, admin, empty.intents.get(name="greet"), "Greeting")
+    load(empty, admin, content)
+    assert find(empty, "bye").intent.name == "leave"
+    finding = empty.findings.get(kind="relabelled")
+    assert (finding.utterance.text, finding.suggestion.name) == ("bye", "Greeting")
+
+
+def test_a_name_that_a_platform_respelled_finds_its_intent(empty, admin):
+    load(empty, admin, "text,intent\npay the bill,pay bill\nhello,greet")
+    load(empty, admin, "text,intent\nsettle my invoice,pay_bill\nhi there,GREET")
+    assert sorted(empty.intents.values_list("name", flat=True)) == ["greet", "pay bill"]
+
+
+def test_a_text_under_two_intents_anchors_neither(empty, admin):
+    load(empty, admin, "text,intent\nok,agree\nOK,thank\nyes please,agree\nthanks,thank")
+    assert find(empty, "ok").origin == Origin.PREDICTION
+    assert sorted(find(empty, "ok").sources.values_list("label", flat=True)) == ["agree", "thank"]
+    assert empty.findings.get(kind="two_labels").utterance.text == "ok"
+
+
+def test_a_bots_guesses_are_not_trusted(empty, admin):
+    load(empty, admin, "text,intent\nhello,greet\nblah,nlu_fallback", trusted=False, out_of_scope=["nlu_fallback"])
+    assert set(empty.utterances.values_list("origin", "state")) == {(Origin.PREDICTION, State.ACTIVE)}
+    assert not empty.intents.exclude(name="")
+
+
+def test_out_of_scope_is_a_state_and_no_intent(empty, admin):
+    load(empty, admin, "text,intent\nhello,greet\nwho won the match,None", out_of_scope=["None"])
+    assert find(empty, "who won the match").state == State.OUT_OF_SCOPE
+    assert [intent.name for intent in empty.intents] == ["greet"]
+
+
+def test_an_undone_import_leaves_and_returns_with_its_answers(empty, admin):
+    load(empty, admin, "text\nmy card is lost\nwhere is my parcel")
+    content = "text,intent\nwhere is my parcel,delivery\ni want a refund,refund"
+    second = load(empty, admin, content)
+    say(empty, admin, "my card is lost", "i want a refund", "different")
+    importing.undo(empty, admin, second)
+    work(empty)
+    assert sorted(empty.utterances.values_list("text", flat=True)) == ["my card is lost", "where is my parcel"]
+    assert not empty.intents.exclude(name="")
+    assert not empty.findings.open()
+    assert load(empty, admin, content).report["new"] == 1
+    assert find(empty, "i want a refund").intent.name == "refund"
+    assert empty.answers.live().count() == 1
+
+
+def test_an_import_that_fails_midway_shows_nothing_and_can_be_retried(project, admin, monkeypatch):
+    before = list(project.utterances.order_by("pk").values()), set(project.intents)
+    content = "text,intent\n" + "\n".join(f"question number {n},ask" for n in range(bulk.ROWS_PER_WRITE // 100))
+    batch = importing.start(project, admin, "more.csv", formats.read(content.encode()), trusted=True)
+    with monkeypatch.context() as patch:
+        patch.setattr(Writer, "publish", lambda self: 1 / 0)
+        run_pending()
+    project.refresh_from_db()
+    assert (list(project.utterances.order_by("pk").values()), set(project.intents)) == before
+    job = project.jobs.get(state=Job.State.FAILED)
+    assert "ZeroDivisionError" in job.error
+    queue.retry(job)
+    work(project)
+    assert project.utterances.count() == 44
+    assert SourceRow.objects.filter(batch=batch).count() == 20
+    assert not File.objects.filter(kind="upload")
+
+
+@pytest.fixture
+def send(admin, browser_of):
+    def post(content, name="logs.csv", **choices):
+        data = {"file": SimpleUploadedFile(name, content), **choices}
+        return browser_of(admin).post(reverse("new_project"), data, headers={"HX-Request": "true"})
+
+    return post
+
+
+def test_a_preview_stores_nothing_and_can_be_corrected(send):
+    content = "client;demande\nA1;Où est ma carte, s'il vous plaît ?\nB2;Je veux fermer mon compte".encode("cp1252")
+    assert "Où est ma carte" in send(content).text
+    corrected = send(content, text_column="0", intent_column="-1", changed="text_column")
+    assert [record.text for record in corrected.context["preview"].sample] == ["A1", "B2"]
+    assert not Project.objects.exists()
+    assert not File.objects.exists()
+
+
+def test_a_new_file_drops_the_corrections_made_to_the_last(send):
+    response = send(b"text,intent\nhello,greet", text_column="1", header="no", changed="file")
+    assert [record.text for record in response.context["preview"].sample] == ["hello"]
+
+
+def test_a_file_that_cannot_be_read_names_the_row_and_stores_nothing(send):
+    response = send(b"text,intent\nhello,greet\n" + b"x" * 20_000 + b",long", confirm="yes")
+    assert "3" in response.context["preview"].error
+    assert not Project.objects.exists()
+
+
+def test_personal_data_is_counted_and_masked_before_it_is_stored(send):
+    content = b"text\nwrite to someone@example.org please\nhello"
+    assert "E-mail addresses" in send(content).text
+    send(content, confirm="yes", mask="on")
+    assert b"someone@" not in File.objects.get().read()

@@ -1,0 +1,88 @@
+"""A job may be delivered twice, lose its worker, or crash."""
+
+from datetime import timedelta
+
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+
+from annotation.fitting import refit
+from annotation.jobs import queue, runner, worker
+from annotation.models import Job, Project, Worker
+from tests.app.helpers import say, work
+
+
+def waiting_refit(project):
+    queue.request(project, "refit")
+    return queue.pending_refit(project)
+
+
+def abandon(job):
+    Job.objects.filter(pk=job.pk).update(lease=timezone.now() - timedelta(seconds=1))
+
+
+def test_a_job_delivered_twice_runs_once(project):
+    job = waiting_refit(project)
+    runner.run_job(job.pk)
+    runner.run_job(job.pk)
+    job.refresh_from_db()
+    assert (job.state, job.attempts) == (Job.State.DONE, 1)
+
+
+def test_a_project_has_one_refit_running_and_one_waiting(project):
+    assert runner.claim(waiting_refit(project).pk)
+    assert runner.claim(waiting_refit(project).pk) is None
+    assert project.jobs.unfinished().count() == 2
+
+
+def test_a_slow_refit_cannot_write_after_a_newer_one(project, admin):
+    job = waiting_refit(project)
+    slow = runner.claim(job.pk)
+    abandon(job)
+    say(project, admin, "i want a refund", "my parcel is late", "same")
+    work(project)
+    pairs = list(project.pairs.values())
+    with pytest.raises(runner.Superseded):
+        refit.run(slow)
+    assert list(project.pairs.values()) == pairs
+
+
+def test_a_job_that_keeps_losing_its_worker_fails_with_a_cause(project):
+    job = waiting_refit(project)
+    while runner.claim(job.pk):
+        abandon(job)
+    worker.give_up()
+    job.refresh_from_db()
+    assert (job.state, job.attempts) == (Job.State.FAILED, runner.MAX_ATTEMPTS)
+    assert "worker stopped" in job.error
+
+
+def test_a_job_waits_for_the_one_it_names(project):
+    first = waiting_refit(project)
+    second = queue.enqueue(project, "map", waits_for=first)
+    assert runner.claim(second.pk) is None
+    runner.run_job(first.pk)
+    assert runner.claim(second.pk)
+
+
+def test_the_page_says_when_no_worker_runs(project, admin, browser_of):
+    status = reverse("status", args=[project.pk])
+    assert "No worker is running" in browser_of(admin).get(status).text
+    Worker.objects.create(name="one", seen=timezone.now())
+    response = browser_of(admin).get(status)
+    assert "No worker" not in response.text
+    assert browser_of(admin).get(status, {"seen": response["X-Seen"]}).status_code == 204
+
+
+def test_without_the_encoder_the_page_says_so_and_offers_words_only(project, admin, browser_of, tmp_path):
+    Project.objects.update(words_only=False, encoder=str(tmp_path))
+    queue.request(project, "prepare")
+    runner.run_pending()
+    project.refresh_from_db()
+    assert not project.words_only
+    page = browser_of(admin).get(reverse("status", args=[project.pk])).text
+    assert str(tmp_path) in page
+    assert reverse("words_only", args=[project.pk]) in page
+    browser_of(admin).post(reverse("words_only", args=[project.pk]))
+    work(project)
+    assert project.words_only
