@@ -46,8 +46,8 @@ def check_json_size(text: str) -> None:
     limits.check(text.count(",") + text.count("{") + text.count("["), limits.MAX_CELLS, "values")
 
 
-def check_nesting(document: Any) -> None:
-    level = [document] if isinstance(document, dict | list) else []
+def check_nesting(documents: list[Any]) -> None:
+    level = [document for document in documents if isinstance(document, dict | list)]
     for _ in range(limits.MAX_NESTING):
         level = [
             child
@@ -72,7 +72,7 @@ def load_json(text: str, where: str = "The file") -> Any:
     check_json_size(text)
     with expecting(where):
         document = json.loads(text, strict=False)
-    check_nesting(document)
+    check_nesting([document])
     return document
 
 

@@ -30,15 +30,29 @@ def split(text: str, name: str, options: ReadOptions, dataset: Dataset) -> tuple
     if len(separator) > 1 or separator in ('"', "\r", "\n"):
         raise FormatError("The separator must be one character, and neither a quote nor a line end.")
     dataset.options = replace(dataset.options, separator=separator)
+    if not separator:
+        lines = enumerate(_lines(text), 1)
+        return _within_limits((number, [line.rstrip("\r\n")]) for number, line in lines if line.strip()), separator
+    try:
+        return _within_limits(_parse(text, separator)), separator
+    except FormatError:
+        if separator != "\t" or '"' not in text:
+            raise
+    # Many programs write TSV without quoting, so that a quote is a character like any other.
+    return _within_limits(_parse(text, separator, quoted=False)), separator
+
+
+def _within_limits(found: Iterator[Row]) -> list[Row]:
     rows: list[Row] = []
     cells = 0
-    for row in _rows(text, separator):
+    for row in found:
         rows.append(row)
         cells += len(row[1])
-        if len(rows) > limits.MAX_ROWS or cells > limits.MAX_CELLS:
+        if len(rows) > limits.MAX_ROWS or cells > limits.MAX_CELLS or len(row[1]) > limits.MAX_COLUMNS:
             limits.check(len(rows) - 1, limits.MAX_ROWS, "rows")
+            limits.check(len(row[1]), limits.MAX_COLUMNS, "columns")
             limits.check(cells, limits.MAX_CELLS, "cells")
-    return rows, separator
+    return rows
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -53,26 +67,12 @@ def _lines(text: str) -> Iterator[str]:
         yield match[0]
 
 
-def _rows(text: str, separator: str) -> Iterator[Row]:
-    if not separator:
-        return ((number, [line.rstrip("\r\n")]) for number, line in enumerate(_lines(text), 1) if line.strip())
-    if separator == "\t" and '"' in text:
-        # Many programs write TSV without quoting, so that a quote is a character like any other.
-        try:
-            return iter(list(islice(_parse(text, separator), limits.MAX_ROWS + 2)))
-        except FormatError:
-            return _parse(text, separator, quoted=False)
-    return _parse(text, separator)
-
-
 def _parse(text: str, separator: str, quoted: bool = True) -> Iterator[Row]:
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(_lines(text), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
     number = 0
     try:
         for number, cells in enumerate(reader, 1):
-            if len(cells) > limits.MAX_COLUMNS:
-                limits.check(len(cells), limits.MAX_COLUMNS, "columns")
             if "".join(cells).strip():
                 yield number, cells
     except csv.Error as error:
@@ -87,14 +87,21 @@ def _parse(text: str, separator: str, quoted: bool = True) -> Iterator[Row]:
 
 def head(text: str, separator: str) -> tuple[list[Row], bool]:
     """The first rows, and whether their quotes were in order."""
-    rows: list[Row] = []
     with suppress(FormatError):
-        rows.extend(islice(_parse(text, separator), layout.SAMPLE))
-        return rows, True
-    rows.clear()
+        return _first(_parse(text, separator)), True
     with suppress(FormatError):
-        rows.extend(islice(_parse(text, separator, quoted=False), layout.SAMPLE))
-    return rows, False
+        return _first(_parse(text, separator, quoted=False)), False
+    return [], False
+
+
+def _first(rows: Iterator[Row]) -> list[Row]:
+    """Enough rows to judge by: fewer, where they are very wide."""
+    taken, cells = [], 0
+    for row in islice(rows, layout.SAMPLE):
+        taken.append((row[0], row[1][: limits.MAX_COLUMNS]))
+        if (cells := cells + len(row[1])) > 50 * layout.SAMPLE:
+            break
+    return taken
 
 
 def commonest_separator(text: str) -> str:

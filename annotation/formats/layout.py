@@ -69,7 +69,11 @@ def named_header(rows: list[Row]) -> int | None:
     top = rows[:TOP]
     found = [position for position in range(len(top)) if _reads_as_header(rows, position)]
     # Of a row of group names and the row of column names under it, the second says more.
-    return max(found, key=lambda position: sum(map(headers.is_known, top[position][1])), default=None)
+    return min(found, key=lambda position: _header_rank(top[position][1]), default=None)
+
+
+def _header_rank(cells: list[str]) -> tuple[int, tuple[int, ...]]:
+    return -sum(map(headers.is_known, cells)), min(filter(None, map(headers.text_rank, cells)), default=(2,))
 
 
 def _reads_as_header(rows: list[Row], position: int) -> bool:
@@ -87,7 +91,7 @@ def _reads_as_header(rows: list[Row], position: int) -> bool:
     if texts and intents and all(map(headers.is_known, texts[:1] + intents[:1])):
         return position == 0 or not _is_data(rows[:position], rows[position:])
     # "message,send_sms" is an example like any other if send_sms is also the label of other rows.
-    if any(cell and cell in column(below, index)[1:] for index, cell in enumerate(cells) if cell not in texts):
+    if any(cell and cell in column(below, index) for index, cell in enumerate(cells) if cell not in texts):
         return False
     if position and rows[position][0] == rows[position - 1][0] + 1 and filled(rows[position - 1][1]) >= filled(cells):
         return False

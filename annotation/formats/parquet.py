@@ -12,12 +12,14 @@ def read(content: bytes, options: ReadOptions, dataset: Dataset) -> None:
     import pyarrow.parquet as pq
 
     try:
-        file = pq.ParquetFile(pa.BufferReader(content))
-        batches, size = [], 0
-        for batch in file.iter_batches(_safe_batch_size(file.metadata), use_threads=False):
-            limits.check_unzipped(size := size + batch.nbytes)
-            batches.append(batch)
-        rows = pa.Table.from_batches(batches).combine_chunks().to_pylist() if batches else []
+        metadata = pq.read_metadata(pa.BufferReader(content))
+        shared, batch_size = _plan(metadata)
+        file = pq.ParquetFile(pa.BufferReader(content), read_dictionary=shared)
+        rows, size = [], 0
+        for group in range(metadata.num_row_groups):
+            for batch in file.iter_batches(batch_size, [group], use_threads=False):
+                limits.check_unzipped(size := size + sum(map(_expanded_size, batch.columns)))
+                rows += batch.to_pylist()
     except (pa.ArrowException, OSError) as error:
         raise FormatError(f"The Parquet file is damaged: {error}") from None
     for column, names in _class_names(file.schema_arrow.metadata or {}).items():
@@ -27,15 +29,34 @@ def read(content: bytes, options: ReadOptions, dataset: Dataset) -> None:
     jsonrows.read(list(enumerate(rows, 1)), options, dataset)
 
 
-def _safe_batch_size(metadata: Any) -> int:
-    """Check the stated sizes. One stored value may stand in every row, so rows are decoded a few at a time."""
+def _plan(metadata: Any) -> tuple[list[str], int]:
+    """Check the stated sizes, and choose the columns to read as dictionaries and the rows to read at a time.
+
+    A value that is stored once may stand in every row, so a small file can expand without bound.
+    """
     limits.check_table(metadata.num_rows + 1, metadata.num_columns)
     groups = [metadata.row_group(position) for position in range(metadata.num_row_groups)]
     chunks = [group.column(position) for group in groups for position in range(group.num_columns)]
+    widths = {column.path: column.length or 0 for column in metadata.schema}
     limits.check(sum(chunk.num_values for chunk in chunks), limits.MAX_CELLS, "cells")
-    limits.check_unzipped(sum(chunk.total_uncompressed_size for chunk in chunks))
-    largest = max((group.total_byte_size for group in groups), default=0)
-    return max(1, min(10_000, limits.MAX_UNZIPPED_BYTES // max(largest, 1)))
+    limits.check_unzipped(
+        sum(one.total_uncompressed_size + one.num_values * widths[one.path_in_schema] for one in chunks)
+    )
+    delta = [chunk for chunk in chunks if any(encoding.startswith("DELTA") for encoding in chunk.encodings)]
+    shared = {chunk.path_in_schema for chunk in chunks} - {chunk.path_in_schema for chunk in delta}
+    largest = max((chunk.total_uncompressed_size for chunk in delta), default=1)
+    return sorted(shared), max(1, min(limits.MAX_ROWS, limits.MAX_UNZIPPED_BYTES // max(largest, 1)))
+
+
+def _expanded_size(array: Any) -> int:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    if isinstance(array, pa.DictionaryArray) and array.type.value_type in (pa.string(), pa.binary()):
+        return pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0
+    if isinstance(array, pa.StructArray):
+        return sum(map(_expanded_size, array.flatten()))
+    return _expanded_size(array.values) if hasattr(array, "values") else array.nbytes
 
 
 def _class_names(metadata: dict[bytes, bytes]) -> dict[str, dict[int, str]]:

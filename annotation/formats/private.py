@@ -35,10 +35,14 @@ _BY_LANGUAGE = {
 }
 
 _HINT = re.compile(r"@|\d\d")
-_EMAIL = re.compile(r"(?<![\w.%+'-])[\w.%+'-]{1,64}@(?:[^\W_][\w-]{0,62}\.){1,8}(?:[A-Za-z]{2,24}|[^\W\d_]{2,24})")
+_LOCAL = r"[0-9A-Za-z_\u00c0-\u024f\u0370-\u052f]"  # not every letter: Chinese and Japanese put no space before it
+_EMAIL = re.compile(
+    rf"(?<!{_LOCAL}){_LOCAL}(?:{_LOCAL}|[.%+'-]){{0,63}}@(?:[^\W_][\w-]{{0,62}}\.){{1,8}}(?:[A-Za-z]{{2,24}}|[^\W\d_]{{2,24}})"
+)
 _IBAN = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{2}\d\d(?:[ \xa0-]?[A-Za-z0-9]){11,30}")
 _DATE = r"(?:19|20)\d\d([-/.])[01]\d\1[0-3]\d(?![\d.-]\d)|[0-3]?\d([-/.])[0-3]?\d\2(?:19|20)\d\d(?!\d)"
 _NUMBERS = re.compile(rf"{_DATE}|(?P<run>(?<![A-Za-z\d])\(?\+?\d(?:[ \xa0\u202f.()/–-]{{0,3}}\d){{7,}})")
+_AMOUNT = re.compile(r"\d+\.\d+|[1-9]\d{0,2}(?:\D\d{3})*\D000")  # a decimal, or a round sum
 _GROUP = re.compile(r"\(?\+?(\d+)")
 _UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
@@ -111,7 +115,7 @@ def find(text: str, language: str | None = None) -> list[Found]:
     if rest.count("-") > 3:
         rest = _UUID.sub(lambda match: "x" * len(match[0]), rest)
     for match in _NUMBERS.finditer(rest):
-        if match["run"]:
+        if match["run"] and not _AMOUNT.fullmatch(match["run"]):
             found += _numbers(list(_GROUP.finditer(rest, *match.span())), language)
     return sorted(found)
 
@@ -147,7 +151,8 @@ def _numbers(groups: list[re.Match[str]], language: str | None) -> Iterator[Foun
             if len(digits := digits + groups[last][1]) > 19:
                 break
             windows.append((last, digits))
-        for last, digits in reversed(windows):
+        # The longest first, but a lone digit at the end is more likely the next word.
+        for last, digits in sorted(reversed(windows), key=lambda window: len(groups[window[0]][1]) == 1):
             start, end = groups[first].start(), groups[last].end()
             written = groups[first].string[start:end]
             if len(digits) >= 8 and (kind := _kind(written, digits, language)):
@@ -167,8 +172,6 @@ def _kind(written: str, digits: str, language: str | None) -> str | None:
 
         if luhn.is_valid(digits):
             return "card"
-    if re.fullmatch(r"\d+\.\d+|[1-9]\d{0,2}(?:\D000)+", written):  # a decimal, or a round amount
-        return None
     national = len(digits) >= 9 and _national(language).fullmatch(digits)
     return "phone" if national else None
 
@@ -200,7 +203,9 @@ def _national(language: str | None) -> re.Pattern[str]:
     for region in dict.fromkeys([*_EVERYWHERE, *own]):
         plan: Any = PhoneMetadata.metadata_for_region(region)
         trunk = plan.national_prefix or ""
+        mobile, fixed = plan.mobile.national_number_pattern, plan.fixed_line.national_number_pattern
         # WhatsApp and SMS gateways give the country code without a plus.
-        prefix = f"(?:{plan.country_code}|{trunk})" + ("" if region in _EVERYWHERE and trunk == "0" else "?")
-        patterns.append(f"{prefix}(?:{plan.mobile.national_number_pattern}|{plan.fixed_line.national_number_pattern})")
+        patterns.append(f"(?:{trunk}|(?=.{{11}}){plan.country_code})(?:{mobile}|{fixed})")
+        if trunk != "0" or region not in _EVERYWHERE:
+            patterns.append(mobile)
     return re.compile("|".join(patterns))

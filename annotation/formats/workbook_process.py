@@ -1,7 +1,7 @@
 """Open a workbook in a process of its own, and print its rows as JSON Lines.
 
 Calamine lays a sheet out as a full grid before its size can be asked, so one stray cell in a far corner makes it
-request hundreds of gigabytes and abort. Here that ends only this process, under a memory cap. It is run by path,
+take gigabytes, or abort. Here that ends only this process, under a memory cap. It is run by path,
 to start without importing the package.
 """
 
@@ -45,6 +45,8 @@ def main() -> None:
     except calamine.PasswordError:
         print(json.dumps({"error": "it is protected by a password"}))
     except calamine.CalamineError as error:
+        if "limit exceeded" in str(error):
+            sys.exit(1)
         print(json.dumps({"error": f"it is damaged, or is not a workbook ({error})"}))
 
 

@@ -17,6 +17,8 @@ def compose(text: str) -> Node | None:
         _check_limits(text)
         return yaml.compose(text, Loader=_Loader)
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in (error.problem or ""):  # the parser looks ahead, and has a limit of its own
+            raise containers.too_deep() from None
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cause = " ".join(filter(None, (error.context, error.problem)))
         raise FormatError(f"The file is not valid YAML at line {line}: {cause}.") from None
