@@ -1,0 +1,68 @@
+"""Removing much from the database without holding up those who are writing to it."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+
+from annotation import bulk, predicting
+from annotation.jobs.runner import Run
+from annotation.models import Chunk, Placement, Project, SourceRow, Vector
+
+ROWS_PER_DELETE = 500  # the ORM follows each row into every table that points at it
+CHUNKS_PER_DELETE = 2
+# SQLite keeps no queue of writers: they sleep and try again, and would never find the lock free without a pause.
+PAUSE_SHARE = 0.5
+
+
+@contextmanager
+def turn(run: Run) -> Iterator[None]:
+    """A step of a job, after which others get theirs."""
+    with run.step():
+        began = time.monotonic()
+        yield
+    time.sleep(PAUSE_SHARE * (time.monotonic() - began))
+
+
+def drain(run: Run, rows: QuerySet, size: int = ROWS_PER_DELETE) -> None:
+    for chunk in bulk.chunks(list(rows.values_list("pk", flat=True)), size):
+        with turn(run):
+            rows.model.objects.filter(pk__in=chunk).only("pk").delete()
+
+
+def empty_the_journal() -> None:
+    """SQLite overwrites what is deleted, but the older pages stay in its files until a checkpoint."""
+
+    def checkpoint() -> None:
+        with connection.cursor() as cursor:
+            # The first value says that a reader or another checkpoint was in the way.
+            while cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                time.sleep(0.1)
+
+    if connection.vendor == "sqlite":
+        transaction.on_commit(checkpoint)
+
+
+def run(run: Run) -> None:
+    """Remove a project that `projects.delete` has hidden. This job goes with it."""
+    project = run.project
+    drain(run, Chunk.objects.filter(file__project=project), CHUNKS_PER_DELETE)
+    # What points at utterances goes first, so that no step has more to do than its own rows.
+    for rows in (
+        Vector.objects.filter(utterance__project=project),
+        SourceRow.objects.filter(batch__project=project),
+        Placement.objects.filter(decision__project=project),
+        project.findings.all(),
+        project.decisions.all(),
+        project.answers.all(),
+        project.progress.all(),
+        project.all_utterances.all(),
+        project.all_intents.all(),
+    ):
+        drain(run, rows)
+    with run.step():
+        Project.objects.filter(pk=project.pk).delete()
+    predicting.forget(project)
+    empty_the_journal()
