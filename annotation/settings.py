@@ -8,6 +8,8 @@ import environ
 import platformdirs
 from filelock import FileLock
 
+from annotation.api.settings import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
+
 env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
 # The wheel carries templates and static files inside the package; a checkout has them beside it.
@@ -64,7 +66,6 @@ INSTALLED_APPS = [
     "rest_framework",
     "django_filters",
     "drf_spectacular",
-    "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

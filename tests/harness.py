@@ -144,6 +144,13 @@ class Person:
         choice = "same" if same else "different"
         return pair_in(self.post(f"{project}answer/give/", ticket=pair[0], choice=choice).text)
 
+    def export(self, project, **choices):
+        """The bytes of an export."""
+        address = self.post(f"{project}exports/", **choices).headers["Content-Location"]
+        page = wait_for(lambda: "aria-busy" not in (text := self.get(address).text) and text)
+        assert "data-failed-export" not in page, page
+        return self.http.get(f"{address}download/").raise_for_status().content
+
 
 def pair_in(page):
     """(ticket, first text, second text) from the Answer screen, or None."""

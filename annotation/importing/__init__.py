@@ -56,7 +56,7 @@ def run_import(run: Run) -> dict[str, int]:
         _clear_unfinished(run)
         Writer(run, batch, msgspec.json.decode(run.job.file.read(), type=Dataset)).write()
     revived = batch.rows.filter(utterance__state=State.REMOVED)
-    _resettle(run, list(revived.values_list("utterance", flat=True)))
+    resettle(run, list(revived.values_list("utterance", flat=True)))
     with run.step():
         File.objects.filter(pk=run.job.file_id).delete()
     return batch.report
@@ -88,10 +88,11 @@ def undo(project: Project, user: User, batch: Import) -> Job:
 
 def run_undo(run: Run) -> None:
     rows = SourceRow.objects.filter(batch=run.job.arguments["import"])
-    _resettle(run, list(rows.values_list("utterance", flat=True)))
+    resettle(run, list(rows.values_list("utterance", flat=True)))
 
 
-def _resettle(run: Run, ids: list[int]) -> None:
+def resettle(run: Run, ids: list[int]) -> None:
+    """Settle these utterances in short steps, then ask for all that follows a change of the project's rows."""
     for chunk in bulk.chunks(ids):
         with run.step():
             run.project.revise()

@@ -17,7 +17,7 @@ from annotation.formats import Dataset, FormatError, ReadOptions, limits
 # A correction voids the ones that depend on it: another sheet has other columns, another column other labels.
 STAGES = [
     ["file", "pasted"],
-    ["sheet", "only_language"],
+    ["sheet", "only_language", "name"],
     ["separator", "encoding"],
     ["header"],
     ["text_column", "intent_column"],

@@ -31,6 +31,7 @@ KINDS = {
     "review": Kind("annotation.fitting.review.run", _("Checking the labels"), shared=True),
     "validate": Kind("annotation.fitting.validate.run", _("Measuring consistency"), shared=True),
     "train": Kind("annotation.fitting.train.run", _("Training the classifier"), shared=True),
+    "restore": Kind("annotation.archive.run", _("Restoring the project"), announced=True),
     "erase": Kind("annotation.erasing.run", _("Erasing utterances"), announced=True),
     "delete": Kind("annotation.deleting.run", _("Deleting a project"), shared=True),
     "export": Kind("annotation.exporting.run", _("Exporting")),

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from django.contrib.auth.models import User
 from django.db import models
+from django.db.models import Exists, F, OuterRef, Q
+from django.db.models.fields.json import KT
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from annotation.models.log import Answer
+from annotation.models.log import Answer, Decision
 from annotation.models.projects import Project
-from annotation.models.utterances import Intent, Utterance
+from annotation.models.utterances import FIXED, Intent, Origin, State, Utterance
+
+ENOUGH_EXAMPLES = 5  # for an intent; the fewest that chatbot platforms commonly ask for
 
 
 class Vector(models.Model):
@@ -56,7 +61,36 @@ class Progress(models.Model):
 
 class FindingQuerySet(models.QuerySet["Finding"]):
     def open(self) -> FindingQuerySet:
-        return self.filter(settled=False)
+        """Those that nobody has settled, less those that other work has overtaken. Undoing that work brings them back."""
+        active, decided = Q(utterance__state=State.ACTIVE), Q(utterance__origin=Origin.DECISION)
+        unmoved = Q(now=F("own"))
+        members = Utterance.objects.filter(intent=OuterRef("intent"))
+        others = Utterance.objects.filter(intent=OuterRef("suggestion"))
+        standing = Q(intent__merged_into=None, intent__deleted=False)
+        reachable = Q(suggestion=None) | Q(suggestion__deleted=False, suggestion__merged_into__merged_into=None)
+        as_the_file_says = Q(now=F("other")) & Q(utterance__state=KT("details__state"), utterance__origin__in=FIXED)
+        overruled = Decision.objects.live().filter(answer=OuterRef("answer"))
+        holds = (
+            Q(kind__in=["mislabelled", "ambiguous", "out_of_scope"])
+            & (active & unmoved & reachable & ~Q(own=F("other")) & (~decided | Q(details__has_key="decided")))
+            | Q(kind="relabelled")
+            & (~Q(utterance__state=State.REMOVED) & (~decided | unmoved) & reachable & ~as_the_file_says)
+            | Q(kind="two_labels") & (active & ~Q(utterance__origin__in=FIXED))
+            | Q(kind="overlap") & (standing & Q(Exists(members), Exists(others), suggestion__merged_into=None))
+            | Q(kind="two_topics") & (standing & active & unmoved)
+            | Q(kind="too_few")
+            & (standing & Q(Exists(members), ~Exists(members.filter(origin__in=FIXED)[ENOUGH_EXAMPLES - 1 :])))
+            | Q(kind__in=["proposal", "strays"])
+            & (active & ~decided & ~Q(utterance__origin=Origin.ANSWERS, utterance__intent__name__gt=""))
+            | Q(answer__isnull=False, answer__withdrawn=None) & ~Exists(overruled)
+        )
+        # The intents as they stand after a merger, with 0 for none, since NULL equals nothing.
+        intents = {
+            "now": Coalesce("utterance__intent", 0, output_field=models.BigIntegerField()),
+            "own": Coalesce("intent__merged_into", "intent", 0, output_field=models.BigIntegerField()),
+            "other": Coalesce("suggestion__merged_into", "suggestion", 0, output_field=models.BigIntegerField()),
+        }
+        return self.alias(**intents).filter(holds, settled=False)
 
 
 class Finding(models.Model):
