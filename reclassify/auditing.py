@@ -20,8 +20,9 @@ NEAREST_EXAMPLES = 3
 HINT_SHARE = 0.01
 FEWEST_HINTS = 5
 # An utterance fits no intent when it is stranger than this share of the utterances of an unseen intent would be.
-STRANGER_THAN = 0.75
-# An utterance is ambiguous when the lesser of its two best scores is at least this share of the greater.
+STRANGER = 0.9
+STRANGER_IF_WRONG = 0.75
+# An utterance whose label may well be right is ambiguous when another intent scores this share of its own, or more.
 CLOSE_CALL = 0.8
 
 
@@ -147,12 +148,12 @@ def _by_ridge(
         for claim in sorted(fresh, key=lambda claim: -score[claim])[:most]:
             verdicts[claim] = _Verdict(kind, reason, rival[claim], float(score[claim]))
 
-    lost = well_known & (rank > STRANGER_THAN) & (strange > 0)
-    add("out_of_scope", "far_from_all", lost & (wrong > 0.5), rank * wrong)
+    lost = well_known & (strange > 0)
+    add("out_of_scope", "far_from_all", lost & (wrong > 0.5) & (rank > STRANGER_IF_WRONG), rank * wrong)
     add("mislabelled", "closer_to_rival", (wrong > 0.5) & (other > own), wrong)
-    add("out_of_scope", "far_from_all", lost, rank / 2, hints)
-    closeness = np.minimum(own, other) / np.maximum(own, other).clip(1e-6)
-    add("ambiguous", "between_two", well_known & (closeness > CLOSE_CALL) & (rank < 0.5), closeness / 2, hints)
+    add("out_of_scope", "far_from_all", lost & (rank > STRANGER), rank / 2, hints)
+    torn = well_known & (other > CLOSE_CALL * own) & (rank < 0.5)
+    add("ambiguous", "between_two", torn, np.minimum(wrong, 0.5), hints)
     return space, first_choice, verdicts
 
 

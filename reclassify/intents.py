@@ -17,8 +17,10 @@ OVERLAP_RATE = 0.2
 FEWEST_CONFUSED = 3
 SMALLEST_TOPIC_SHARE = 0.2
 TOPIC_SAMPLE = 200
-# Two halves are two topics when they are less alike than this share of intents are to their nearest other intent.
+# The yardstick is how alike a well-separated intent, at this quantile, is to its nearest. Any intent can be cut
+# somewhere, so its halves must be no more than this share as alike to count as two topics.
 TOPIC_QUANTILE = 0.25
+TOPIC_LIKENESS = 0.6
 
 
 def too_few(codes: np.ndarray, sources: list[list[int]], names: list[str]) -> list[IntentFinding]:
@@ -55,7 +57,7 @@ def two_topics(
     """Intents that fall into halves further apart than neighbouring intents are. Only `sound` rows are looked at."""
     intents = [sound[rows] for rows in members(codes[sound], len(names))]
     usual = _neighbour_likeness(space[sound], codes[sound], len(names))
-    if not len(usual) or (bar := np.quantile(usual, TOPIC_QUANTILE)) <= 0:
+    if not len(usual) or (bar := TOPIC_LIKENESS * np.quantile(usual, TOPIC_QUANTILE)) <= 0:
         return []
     found = []
     for name, rows in zip(names, intents, strict=True):

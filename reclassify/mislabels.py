@@ -26,6 +26,8 @@ FIRST_MARGIN = 0.3
 REFITS = 2
 # Before it is read, a set is believed to be like one of this many rows with one wrong label.
 PRIOR_ROWS = 30
+# People's slips are subtler than decoys, and an estimate left to itself explains them away. Few sets have fewer.
+LEAST_RATE = 0.02
 
 
 @dataclass(frozen=True)
@@ -104,5 +106,5 @@ def _chances(support: np.ndarray, wrong: np.ndarray) -> np.ndarray:
         trust = (1 - wrong).clip(1e-3)
         regression.fit(features, is_decoy, np.r_[trust, np.full(is_decoy.sum(), trust.sum() / is_decoy.sum())])
         evidence = regression.decision_function(features[~is_decoy])
-        wrong = expit(evidence + logit(share(evidence, 1 / PRIOR_ROWS, PRIOR_ROWS)))
+        wrong = expit(evidence + logit(max(LEAST_RATE, share(evidence, 1 / PRIOR_ROWS, PRIOR_ROWS))))
     return wrong
