@@ -6,7 +6,8 @@ import numpy as np
 from django.db import connection
 
 from annotation import labels
-from annotation.models import FIXED, Finding, Placement, Project, State, Verdict
+from annotation.fitting.opinion import Opinion
+from annotation.models import FIXED, Placement, Project, Verdict
 from clustering.evidence import Answer, Evidence
 
 SAME = {Verdict.SAME: True, Verdict.DIFFERENT: False}
@@ -72,7 +73,7 @@ def take(project: Project, ids: np.ndarray, row_of: dict[int, int]) -> Snapshot:
     usable = [answer for answer in given if answer[1] in row_of and answer[2] in row_of]
     excluded = Placement.objects.filter(excluded=True, decision__project=project, decision__withdrawn=None)
     named = project.all_intents.exclude(examples=[]).order_by("pk").values_list("pk", "examples")
-    doubted = Finding.objects.open().filter(project=project, utterance__state=State.ACTIVE)
+    doubted = [*project.findings.open().values_list("utterance", flat=True), *Opinion.load(project).worth_asking()]
     return Snapshot(
         revision=project.revision,
         ids=ids,
@@ -98,5 +99,5 @@ def take(project: Project, ids: np.ndarray, row_of: dict[int, int]) -> Snapshot:
             for pk, examples in named
             if (root := roots.get(pk))
         ],
-        doubted={row_of[pk] for pk in doubted.values_list("utterance", flat=True) if pk in row_of},
+        doubted={row_of[pk] for pk in doubted if pk in row_of},
     )
