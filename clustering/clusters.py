@@ -13,7 +13,7 @@ from clustering.groups import Groups
 from clustering.space import Space
 
 # A lone row that this many groups refuse leads a cluster of its own, which the next questions may join to another.
-REFUSALS = 2
+REFUSALS = 1
 # Beyond this many, the smallest groups lead no cluster and are placed like single rows. It bounds the cost of a refit.
 MOST_LEADERS = 800
 CANDIDATES = 6
@@ -52,9 +52,10 @@ class Clusters:
         self.learnt_sums = self.members @ self.learnt
 
         votes = groups.votes
-        ends, others = groups.of[np.concatenate([votes.i, votes.j])], self.anchored[np.concatenate([votes.j, votes.i])]
+        ends, others = np.concatenate([votes.i, votes.j]), self.anchored[np.concatenate([votes.j, votes.i])]
+        ends = np.where(self.anchored[ends] >= 0, ends, groups.of[ends])
         outward = (others >= 0) & (self.anchored[ends] != others)
-        # By group and cluster: the log-odds that answers add to their being one.
+        # The log-odds that answers add to an anchor's, or another group's, being one with each other cluster.
         self.votes = csr_matrix(
             (np.tile(votes.weight, 2)[outward], (ends[outward], others[outward])), shape=(len(space), self.count)
         )

@@ -24,7 +24,7 @@ class InteractiveClustering(Loop):
     """Clusters texts into intents from answers about pairs, told neither how many there are nor how often experts err.
 
     `intents` gives a trusted label or None for each text. `encoder` names a sentence model or its folder, and
-    `words_only` does without one. A `space` that was built from these texts saves building it again.
+    `words_only` does without one. The `embeddings` or the `space` of these texts save working them out again.
     """
 
     def __init__(
@@ -36,6 +36,7 @@ class InteractiveClustering(Loop):
         *,
         encoder: str | None = None,
         words_only: bool = False,
+        embeddings: np.ndarray | None = None,
         space: Space | None = None,
     ) -> None:
         self._texts = None if texts is None and space is not None else _checked(texts)
@@ -43,11 +44,13 @@ class InteractiveClustering(Loop):
             raise ValueError(f"There are {len(self._texts)} texts but the space has {len(space)} rows.")
         super().__init__(len(self._texts or ()) if space is None else len(space), intents)
         self._language, self._seed, self._encoder, self._words_only = language, seed, encoder, words_only
-        self._embeddings: np.ndarray | None = None
+        if embeddings is not None and len(embeddings) != self.rows:
+            raise ValueError(f"There are {self.rows} texts but {len(embeddings)} embeddings.")
+        self._embeddings = embeddings
         self.space = self._build(self._texts or []) if space is None else space
         self._cells = self.space.cells
         self._seeds = medoids(self.space.smooth, self._cells)
-        self._links: Links | None = None
+        self.links: Links | None = None
 
     @classmethod
     def from_space(cls, space: Space, seed: int = 0) -> InteractiveClustering:
@@ -68,17 +71,19 @@ class InteractiveClustering(Loop):
 
     def estimate(self) -> Estimate:
         self.fit()
-        if self._links is None:
+        if self.links is None:
             return super().estimate()
-        return estimate(self._links, [worth for worth, _ in islice(self._questions(self._links), 100)])
+        return estimate(self.links, [worth for worth, _ in islice(self._questions(self.links), 100)])
 
     def _build(self, texts: list[str]) -> Space:
         embeddings = self._embeddings
-        if texts and not self._words_only:
+        known = 0 if embeddings is None else len(embeddings)
+        if len(texts) > known and not self._words_only:
             from clustering.encoder import Encoder
 
-            fresh = Encoder(self._encoder, self._language).encode(texts[0 if embeddings is None else len(embeddings) :])
-            embeddings = fresh if embeddings is None else np.concatenate([embeddings, fresh])
+            fresh = Encoder(self._encoder, self._language).encode(texts[known:])
+            embeddings = np.concatenate([embeddings, fresh]) if embeddings is not None and known else fresh
+        embeddings = None if self._words_only else embeddings
         space = Space.build(texts, self._language, embeddings=embeddings, words_only=self._words_only, seed=self._seed)
         self._embeddings = embeddings
         return space
@@ -100,22 +105,22 @@ class InteractiveClustering(Loop):
 
     def _refit(self) -> Fit:
         groups = find_groups(self.evidence, self.rows, self.space.similarity)
-        self._links = None
+        self.links = None
         if groups.aside.all():
             return groups.fit(np.full(self.rows, -1), np.zeros(self.rows))
         clusters = Clusters(self.space, groups, self._live_seeds(groups))
         placement = Placement(clusters, Merges(clusters))
-        self._links = Links(clusters, placement)
+        self.links = Links(clusters, placement)
         placed = groups.tied & (placement.labels == clusters.anchored)
         return groups.fit(
-            placement.labels, np.where(groups.trusted, 1.0, confidence(self._links)), placed | groups.trusted
+            placement.labels, np.where(groups.trusted, 1.0, confidence(self.links)), placed | groups.trusted
         )
 
     def _questions(self, links: Links) -> Questions:
         return Questions(links, self.may_ask, self.evidence.doubted)
 
     def _choose(self, count: int) -> list[Pair]:
-        return [pair for _, pair in islice(self._questions(self._links), count)] if self._links else []
+        return [pair for _, pair in islice(self._questions(self.links), count)] if self.links else []
 
 
 def _checked(texts: Sequence[str] | None) -> list[str]:

@@ -64,6 +64,8 @@ class Links:
             rival[start : start + CHUNK] = cosines.max(axis=1)
         own = clusters.candidates[rows] == cluster[:, None]
         belief = logit(self.placement.chances[rows][own].clip(1e-4, 1 - 1e-4))
+        scores = clusters.scores[rows[:, None], clusters.candidates[rows]]
+        score, other_score = scores[own], np.where(own, 0, scores).max(axis=1)
         nodes = np.diff(self.within.indptr)
         return {
             "bias": 1.0,
@@ -74,6 +76,10 @@ class Links:
             "leaf": nodes == 1,
             "leaf belief": belief * (nodes == 1),
             "branch belief": belief * (nodes > 1),
+            "leaf score": score * (nodes == 1),
+            "leaf rival score": other_score * (nodes == 1),
+            "variance": clusters.variance[rows],
+            "refusals": np.log1p(np.diff(clusters.votes.indptr)[rows]),
             "nodes": np.log(nodes),
             "other nodes": np.log(clusters.anchor_counts[cluster] - nodes),
             "stake": np.log(self.stake),

@@ -34,7 +34,7 @@ class Merges:
         likely[:, np.argsort(-sizes)[:LARGEST]] = True
         rank = np.argsort(np.argsort(sizes, kind="stable"))
         self.small, self.large = np.nonzero((likely | likely.T) & ~named & (rank[:, None] < rank))
-        self.votes = clusters.votes[clusters.leaders].toarray()[self.small, self.large]
+        self.votes = (members(clusters.anchored, count) @ clusters.votes).toarray()[self.small, self.large]
         self.chance = expit(log_odds("merge", self.signs()) + self.votes)
         self.same = np.eye(count, dtype=np.float32)
         self.same[self.small, self.large] = self.same[self.large, self.small] = self.chance

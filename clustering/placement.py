@@ -21,9 +21,10 @@ class Placement:
         self.clusters, self.merges = clusters, merges
         candidates, groups = clusters.candidates, clusters.groups
         self.votes = np.zeros(candidates.shape)
-        voted = np.flatnonzero(np.diff(clusters.votes.indptr)[groups.of])
+        voter = np.where(clusters.anchored >= 0, np.arange(len(candidates)), groups.of)
+        voted = np.flatnonzero(np.diff(clusters.votes.indptr)[voter])
         if len(voted):
-            self.votes[voted] = clusters.votes[groups.of[voted, None], candidates[voted]].toarray()
+            self.votes[voted] = clusters.votes[voter[voted, None], candidates[voted]].toarray()
         near, elsewhere = self.signs()
         odds = np.column_stack([log_odds("row", near) + self.votes, log_odds("elsewhere", elsewhere)])
         self.shares = softmax(odds, axis=1)[:, :-1]
@@ -58,7 +59,6 @@ class Placement:
             "any neighbour": np.log(around + 0.02),
             "anchored neighbours": anchored,
             "size": np.log((sizes + 1) / clusters.sizes.mean()),
-            "alone": sizes == 0,
             "anchors": np.log(clusters.anchor_counts[candidates] - (candidates == clusters.anchored[:, None]) + 0.5),
             "seeds": np.log1p(clusters.seed_counts[candidates]),
         }

@@ -22,13 +22,14 @@ Question = tuple[float, Pair]
 # An answer is not checked again once it is less likely than this to be wrong.
 SETTLED = 0.02
 MERGE_WORTH, MERGE_POWER, LINK_WORTH = 1.0, 1.0, 1.0
-ROW_WORTH, REACH, DOUBT_POWER, COST_POWER, OWN, EXPLORE = 1.0, 1.0, 0.5, 1.0, 1.0, 0.0
+ROW_WORTH, REACH, DOUBT_POWER, COST_POWER, OWN, EXPLORE = 2.5, 1.0, 0.5, 1.0, 1.0, 0.2
 DOUBTED_WORTH = 1.5
 # The rows whose effect on the others is worked out at a time, and the most others that it is worked out on.
 POOL, WITNESSES = 300, 5000
 # Each side of a question offers this many rows to make a new pair from.
 SPOKESMEN = 8
 RELIABLE = 1.0
+CONFIRM = 0.15
 
 
 class Questions:
@@ -51,6 +52,8 @@ class Questions:
         merges, sizes = self.merges, self.clusters.sizes
         closed = merges.closed[merges.small, merges.large]
         worth = MERGE_WORTH * merges.chance * sizes[merges.small] ** MERGE_POWER
+        shown = merges.joined[merges.small] == merges.joined[merges.large]
+        worth[shown] *= (1 - merges.chance[shown] + CONFIRM) / merges.chance[shown].clip(0.5) / 1
         worth[closed & (merges.chance < SETTLED)] = 0
         # The chance that a cluster is still on its own after the questions before.
         free = np.ones(len(sizes))
