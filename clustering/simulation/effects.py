@@ -21,7 +21,7 @@ class Effect:
 
     threshold: str
     factor: str
-    means: dict[str, float]  # by level, best first; NaN where a run fell short
+    means: dict[str, float | None]  # by level, best first; None where a run fell short
     ranks: dict[str, int] | None = None  # 1 + the levels that Tukey's HSD finds better, at 5%
     eta_squared: float | None = None  # partial
     p_value: float | None = None
@@ -43,7 +43,7 @@ def _effect(runs: pd.DataFrame, threshold: str, factor: str) -> Effect:
     means = table.mean(axis=1, skipna=False).sort_values()
     residuals = table.sub(means, axis=0).sub(table.mean() - means.mean(), axis=1).to_numpy()
     if means.isna().any() or np.allclose(residuals, 0):
-        return Effect(threshold, factor, means.to_dict())
+        return Effect(threshold, factor, {level: None if np.isnan(mean) else mean for level, mean in means.items()})
     f, between, within, p = AnovaRM(cells.reset_index(), threshold, "repeat", [factor]).fit().anova_table.iloc[0]
     (_, worse), differ, *_ = tukeyhsd(means.to_numpy(), table.shape[1], (residuals**2).sum() / within, df=within)
     ranks = 1 + np.bincount(worse[differ], minlength=len(means))

@@ -33,11 +33,11 @@ def report(rounds: pd.DataFrame) -> Report:
         return {"settings": settings, "effects": []}
     from .effects import effects  # statsmodels takes seconds to load
 
-    return {"settings": settings, "effects": _records(pd.DataFrame(map(asdict, effects(runs))))}
+    return {"settings": settings, "effects": [asdict(effect) for effect in effects(runs)]}
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    return json.loads(table.to_json(orient="records", double_precision=15))
+    return json.loads(table.to_json(orient="records", double_precision=6))
 
 
 def tables(results: Report) -> Iterator[Table]:
@@ -84,7 +84,8 @@ def _classifier(setting: Report) -> Table:
 
 
 def _needed(title: str, settings: list[Report]) -> Table:
-    table = _table(title, ["Setting"], [*THRESHOLDS.values(), "Last accuracy", "Time per round"])
+    table = _table(title, ["Setting"], ["To 80%", "To 100%", "To end", "Accuracy", "Round"])
+    table.caption = "To 80% and 100% of v-measure, and until nothing is left to ask; then the last accuracy, and time."
     for setting in settings:
         needed = (_answers(setting[name], setting[f"{name}_met"], setting["repeats"]) for name in THRESHOLDS)
         table.add_row(setting["setting"], *needed, f"{setting['accuracy']:.1%}", f"{setting['seconds'] * 1000:,.0f} ms")
@@ -101,7 +102,7 @@ def _effects(title: str, found: list[Report]) -> Table:
     table = _table(title, ["Factor", "Level"], ["Answers", "Rank", "η²", "p"])
     for effect in found:
         factor, ranks = effect["factor"], effect["ranks"] or {}
-        tests = [f"{effect['eta_squared']:.3f}", f"{max(effect['p_value'], 1e-15):.2g}"] if ranks else []
+        tests = [f"{effect['eta_squared']:.3f}", f"{effect['p_value']:.2g}"] if ranks else []
         for level, mean in effect["means"].items():
             table.add_row(factor, level, _answers(mean), str(ranks.get(level, "")), *tests)
             factor, tests = "", []
