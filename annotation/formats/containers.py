@@ -15,6 +15,7 @@ from .records import FormatError
 
 _UNSAFE_IN_A_LINE = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+_LIKE_ASCII = ("utf-7", "hz")  # nobody saves in these, and a plain “+AppleTV” passes for the first
 _FENCED = re.compile(r"\s*```[\w-]*[ \t]*[\r\n]")
 
 
@@ -22,7 +23,7 @@ def decode(content: bytes, encoding: str | None = None) -> tuple[str, str]:
     """The text of a file, and its encoding."""
     import chardet
 
-    encoding = encoding or chardet.detect(content, max_bytes=len(content))["encoding"]
+    encoding = encoding or chardet.detect(content, max_bytes=len(content), exclude_encodings=_LIKE_ASCII)["encoding"]
     if not encoding:
         raise FormatError("This is neither text nor a kind of file that Intentloom reads. Save it as CSV or XLSX.")
     try:

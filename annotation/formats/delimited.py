@@ -19,12 +19,16 @@ SEPARATORS = ("\t", ";", ",", "|")  # the least likely in a sentence first, but 
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;]*(?=[\r\n])', re.IGNORECASE)
 
 
+def without_hint(text: str, options: ReadOptions) -> tuple[str, ReadOptions]:
+    """Obey and remove the first line by which a file tells Excel its separator."""
+    if not (hint := _EXCEL_HINT.match(text)):
+        return text, options
+    return text[hint.end() :], options if options.separator is not None else replace(options, separator=hint[1])
+
+
 def split(text: str, name: str, options: ReadOptions, dataset: Dataset) -> tuple[list[Row], str]:
     """The rows of a text file, and the separator that cut them: "" for whole lines."""
     separator = options.separator
-    if hint := _EXCEL_HINT.match(text):
-        text = text[hint.end() :]
-        separator = hint[1] if separator is None else separator
     if separator is None:
         separator = _find_separator(text, name, options, dataset)
     if len(separator) > 1 or separator in ('"', "\r", "\n"):
@@ -150,9 +154,8 @@ def _is_table(text: str, rows: list[Row], separator: str, share: float) -> bool 
         return share > 0.9  # one column, and empty ones beside it
     lines = [line for line in islice(_lines(text), layout.SAMPLE) if separator in line]
     # People put a space after punctuation; programs put none after a separator.
-    tight = re.compile(
-        rf'{re.escape(separator)}(?! )(?<!\d,(?=\d{{3}}\b))|"{re.escape(separator)}|{re.escape(separator)} "'
-    )
+    sign = re.escape(separator)
+    tight = re.compile(rf'{sign}(?! )(?<!\d,(?=\d{{3}}\b))|^"[^"]*"{sign}')
     if fmean([bool(tight.search(line)) for line in lines] or [0]) > 0.8:
         if any(map(layout.looks_like_labels, cells)) and (share > 0.9 or any(map(layout.repeats, cells))):
             return True
@@ -165,8 +168,9 @@ def _is_table(text: str, rows: list[Row], separator: str, share: float) -> bool 
     coded = [any("_" in cell for cell in column) for column in cells]
     if any(name and code for name, code in zip(named, coded, strict=True)) or not layout.wordiness(cells[0]):
         return True
-    if len(regular) >= 4 and layout.repeats(cells[-1]) and layout.looks_like_labels(cells[-1]):
-        return True if len(set(cells[-1])) > 1 and count > 0.9 * len(rows) else None
+    if count >= max(4, 0.9 * len(rows)) and layout.repeats(cells[-1]) and layout.looks_like_labels(cells[-1]):
+        sizes = Counter(cells[-1]).values()  # many messages end in ", please", but seldom all in a few such words
+        return True if sum(size > 1 for size in sizes) > max(1, len(sizes) / 2) and count == len(rows) else None
     return None if separator != "," and count == len(rows) > 1 else False
 
 

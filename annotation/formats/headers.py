@@ -32,7 +32,7 @@ INTENT = _ranked("""
     интент намерение намір πρόθεση نية النية כוונה 意图 意圖 意図 インテント 의도 인텐트 intenciones intenções
     label étiquette etiqueta etichetta etykieta etiket rótulo метка 标签 標籤 ラベル 라벨 레이블
     category catégorie categoría kategorie kategoria kategori категория الفئة 类别 分类 分類 カテゴリ カテゴリー 분류
-    categories class classe clase klasse класс classification cats topic thème tema thema тема motif tag target
+    categories class classe clase klasse класс classification cats topic thème tema thema тема motif motivo tag target
 """)
 GUESS = _ranked("""
     predicted prediction pred detected matched recognized recognised guess guessed top nlu bot model
@@ -40,6 +40,10 @@ GUESS = _ranked("""
 """)
 SCORE = _ranked("confidence score probability proba conf confiance confianza confiança konfidenz confidenza")
 TRUTH = _ranked("true gold golden correct corrected expected actual ground truth attendue attendu vraie corrigée")
+TITLE = _ranked("""
+    report export exported extract list log dataset corpus verbatim messages questions utterances
+    rapport extraction liste informe lista bericht relatório elenco
+""")
 # Words that stand beside those above without changing their meaning.
 _FILLER = _ranked("""
     user customer client visitor training sample raw original name display data main full the of

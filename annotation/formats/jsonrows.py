@@ -88,8 +88,8 @@ def read(items: list[Item], options: ReadOptions, dataset: Dataset) -> Dataset:
                     limits.check_table(len(items), len(names))
                 cells[positions[key]] = value if type(value) is str else tables.cell_text(value)
             rows.append((number, cells))
-            if len(rows) > limits.MAX_ROWS:
-                limits.check(len(rows), limits.MAX_ROWS, "rows")
+            if len(rows) > len(items):  # rows that list several labels have multiplied
+                limits.check_table(len(rows) + 1, len(names))
     tables.read_named(dataset, list(names.values()), tables.without_blanks(rows), options)
     for record in dataset.records if marks else ():
         record.spans = record.spans or list(marks.get(record.row, ()))

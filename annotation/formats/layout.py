@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from itertools import takewhile
 from statistics import fmean
 
 from . import headers
@@ -13,6 +14,9 @@ Row = tuple[int, list[str]]  # its number in the file, and its cells; tables hol
 TOP = 20  # a header is looked for this far down
 SAMPLE = 1_000  # rows that a guess looks at
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{1,2}|\S*[^\W\d_]\S*")  # unspaced scripts count by pairs
+_NUMBERED = re.compile(r"\d$")
+_NO_LABEL = re.compile(r" \S*[?!.]$|[？。@]")  # a sentence, or an address
+_COMMENT = re.compile(r"# \w[\w ]{0,30}:")
 _NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*")
 _DATE_OR_DECIMAL = re.compile(r"\d+[.,:/-]\d[\d\s.,:/TZ+-]*")
 
@@ -56,12 +60,11 @@ def looks_like_labels(cells: list[str]) -> bool:
         return False
     if repeats(cells):
         return fmean(map(count_words, cells)) <= 8
-    if any(re.search(r"[?!？。]|\.$|@", cell) for cell in cells):
+    if all(map(_NUMBERED.search, cells)) or any(map(_NO_LABEL.search, cells)):
         return False
-    if len(cells) > 30:
-        return fmean(bool(re.fullmatch(r"[^\W\d]+([_./-][^\W\d]+)*", cell, re.ASCII)) for cell in cells) > 0.9
-    numbered = all(re.search(r"[1-9]\d*$", cell) and not cell.startswith("0") for cell in cells)
-    return not numbered and fmean(map(count_words, cells)) <= 2
+    if len(cells) > 30 and len(set(cells)) == len(cells) and not all("_" in cell for cell in cells):
+        return False
+    return fmean(map(count_words, cells)) <= 4
 
 
 def named_header(rows: list[Row]) -> int | None:
@@ -95,6 +98,8 @@ def _reads_as_header(rows: list[Row], position: int) -> bool:
         return False
     if position and rows[position][0] == rows[position - 1][0] + 1 and filled(rows[position - 1][1]) >= filled(cells):
         return False
+    if any(count_words(cell) >= 4 for cell in cells) and filled(cells) == 2 and not (texts and intents):
+        return False  # an example whose intent is called "text" or "question"
     return bool(texts and intents) or any(map(headers.is_known, texts + intents))
 
 
@@ -104,13 +109,30 @@ def _is_data(above: list[Row], rest: list[Row]) -> bool:
     return any(filled(row) > 1 and (index, cell) in cells for _, row in above for index, cell in enumerate(row))
 
 
+def _above_gap(rows: list[Row]) -> int:
+    """How many rows stand above the first blank one, if that is near the top."""
+    return next((at for at in range(1, min(len(rows), 8)) if rows[at][0] > rows[at - 1][0] + 1), 0)
+
+
 def title_rows(rows: list[Row]) -> int:
-    """How many rows of a title or of export details, set off by a blank row, stand above a table of several columns."""
-    gap = next((at for at in range(1, min(len(rows), 8)) if rows[at][0] > rows[at - 1][0] + 1), 0)
+    """How many rows are surely a title or export details: comments, or a block set off above several columns."""
+    if comments := len(list(takewhile(lambda row: _COMMENT.match(row[1][0]), rows[: min(TOP, len(rows) - 1)]))):
+        return comments
+    gap = _above_gap(rows)
     if not gap or usual_width(rows[gap:]) < 2 or _is_data(rows[:gap], rows[gap - 1 :]):
         return 0
     details = any(re.search(r":\s*$|^\s*\d+[./-]\d+[./-]\d", cell) for _, cells in rows[:gap] for cell in cells)
     return gap if filled(rows[0][1]) == 1 or details else 0
+
+
+def _possible_title(rows: list[Row]) -> int:
+    """How many rows may be a title, though they could as well be messages."""
+    if usual_width(rows) == 1:
+        gap = _above_gap(rows)
+        return gap if gap and headers.mentions(" ".join(rows[0][1]), headers.TITLE) else 0
+    alone = len(list(takewhile(lambda row: filled(row[1]) == 1, rows[:TOP])))
+    rest = sample(rows[alone:])
+    return alone if alone <= 3 and len(rest) >= 10 and all(filled(cells) > 1 for _, cells in rest) else 0
 
 
 def find_header(rows: list[Row], given: bool | None, dataset: Dataset) -> tuple[int, bool]:
@@ -118,6 +140,11 @@ def find_header(rows: list[Row], given: bool | None, dataset: Dataset) -> tuple[
     if given is not False and (position := named_header(rows)) is not None:
         return position, True
     start = title_rows(rows)
+    if given is not False and not start and (title := _possible_title(rows)):
+        if given is None:
+            shown = " ".join(rows[0][1]).strip()[:60]
+            dataset.doubt("header", f"Row {rows[0][0]} ({shown}) was taken for a heading, but may be a message.")
+        return title - 1, True
     if given is not None:
         return start, given
     number, first = rows[start]
@@ -172,20 +199,27 @@ def find_text_column(dataset: Dataset, rows: list[Row], has_header: bool, taken:
 
 def find_intent_column(dataset: Dataset, rows: list[Row], has_header: bool, text: int) -> int:
     names, rows = dataset.column_names, sample(rows)
-    free = [position for position in range(len(names)) if position != text]
+    cells = {position: column(rows, position) for position in range(len(names)) if position != text}
     if has_header:
-        named = _best_named(names, headers.intent_rank, free)
-        if named is not None and (headers.is_known(names[named]) or looks_like_labels(column(rows, named))):
+        fitting = [at for at in cells if headers.is_known(names[at]) or looks_like_labels(cells[at])]
+        worded = [at for at in fitting if not all(map(str.isdigit, cells[at]))]
+        named = _best_named(names, headers.intent_rank, fitting)
+        spelled = _best_named(names, headers.intent_rank, worded)
+        if named is not None:  # of `label` in numbers and `label_text` in words, the second
+            if spelled is not None and headers.intent_rank(names[spelled]) == headers.intent_rank(names[named]):
+                return spelled
             return named
-        free = [position for position in free if not headers.is_known(names[position])]
-    likely = [position for position in free if looks_like_labels(column(rows, position))]
-    if has_header:
-        if likely:
-            dataset.notes.append(f"No column is named as the intents. If “{names[likely[0]]}” holds them, choose it.")
+    likely = [at for at in cells if looks_like_labels(cells[at]) and not (has_header and headers.is_known(names[at]))]
+    if not likely and not has_header and len(names) == 2 and text == 0 and cells[1] and len(rows) <= 30:
+        likely = [1] if all(re.fullmatch(r"\D*\d{1,3}", cell) and count_words(cell) <= 2 for cell in cells[1]) else []
+    if not likely or (has_header and headers.text_rank(names[text])):
+        if unused := likely or ([] if has_header else [at for at in cells if cells[at]]):
+            dataset.notes.append(f"No column was read as the intents. If “{names[unused[0]]}” holds them, choose it.")
         return -1
-    if not likely:
-        return -1
-    best = max(likely, key=lambda position: len(set(column(rows, position))))
-    if len(likely) > 1:
-        dataset.doubt("intent_column", f"“{names[best]}” was read as the intents, but another column may hold them.")
+    # A column with one value below its first row tells no intents apart, and is more likely a remark.
+    likely = [at for at in likely if len(set(cells[at][1:])) > 1] or likely
+    best = max(likely, key=lambda at: len(set(cells[at])))
+    remark = len(cells[best]) > 10 and len(set(cells[best][1:])) == 1 and cells[best][0] != cells[best][1]
+    if len(likely) > 1 or remark or (has_header and len(names) > 2):
+        dataset.doubt("intent_column", f"“{names[best]}” was read as the intents, but may hold something else.")
     return best

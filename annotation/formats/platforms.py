@@ -126,7 +126,7 @@ def within_limits(
     """As many records as fit beside those `present`: people's labels first, and from every intent in turn."""
     counts = Counter(present)
     totals = counts + Counter(record.intent for record in records)
-    if len(totals) > max(rules.most_intents, len(counts)):
+    if len(totals.keys() - {rules.out_of_scope}) > max(rules.most_intents, len(counts)):
         raise FormatError(f"{rules.platform} takes {rules.most_intents:,} intents at most, not {len(totals):,}.")
     if totals.total() <= rules.most_examples and max(totals.values(), default=0) <= rules.most_per_intent:
         return records

@@ -152,7 +152,7 @@ def _numbers(groups: list[re.Match[str]], language: str | None) -> Iterator[Foun
                 break
             windows.append((last, digits))
         # The longest first, but a lone digit at the end is more likely the next word.
-        for last, digits in sorted(reversed(windows), key=lambda window: len(groups[window[0]][1]) == 1):
+        for last, digits in sorted(windows, key=lambda window: (len(groups[window[0]][1]) == 1, -window[0])):
             start, end = groups[first].start(), groups[last].end()
             written = groups[first].string[start:end]
             if len(digits) >= 8 and (kind := _kind(written, digits, language)):

@@ -128,8 +128,9 @@ def text_format(text: str, name: str) -> str:
 
 
 def _read_text(text: str, name: str, options: ReadOptions, dataset: Dataset) -> None:
-    kind = options.format if options.format in TEXT_FORMATS else None
-    dataset.format = kind or text_format(text, name)
+    if options.format not in (None, *TEXT_FORMATS):
+        raise FormatError(f"This is a text file: it can be read as {', '.join(TEXT_FORMATS)}, not as {options.format}.")
+    dataset.format = options.format or text_format(text, name)
     if dataset.format in _JSON_FORMATS:
         _read_json(jsonrows.parse(text), options, dataset)
     elif dataset.format == "rasa":
@@ -139,19 +140,23 @@ def _read_text(text: str, name: str, options: ReadOptions, dataset: Dataset) -> 
     elif dataset.format == "fasttext":
         fasttext.read(delimited.split(text, name, ReadOptions(separator=""), dataset)[0], dataset)
     else:
-        if options.separator is None and kind in ("txt", "watson-entities"):
-            options = replace(options, separator="" if kind == "txt" else delimited.commonest_separator(text))
-        elif options.separator is None and kind is None:
-            separator = delimited.commonest_separator(text)
-            if watson.is_entities(delimited.head(text, separator)[0], name):
-                kind, options = "watson-entities", replace(options, separator=separator)
-        rows, separator = delimited.split(text, name, options, dataset)
-        dataset.format = "csv" if separator else "txt"
-        if kind == "watson-entities":
-            dataset.format = kind
-            watson.read_entities(rows, dataset)
-        else:
-            tables.read(dataset, rows, options, separator)
+        _read_table(*delimited.without_hint(text, options), name, dataset)
+
+
+def _read_table(text: str, options: ReadOptions, name: str, dataset: Dataset) -> None:
+    separator = options.separator or delimited.commonest_separator(text)
+    guessing = options.format is None and options.separator != "" and options.text_column is None
+    if options.format == "watson-entities" or (
+        guessing and watson.is_entities(delimited.head(text, separator)[0], name)
+    ):
+        dataset.format = "watson-entities"
+        watson.read_entities(delimited.split(text, name, replace(options, separator=separator), dataset)[0], dataset)
+        return
+    if options.format == "txt" and options.separator is None:
+        options = replace(options, separator="")
+    rows, separator = delimited.split(text, name, options, dataset)
+    dataset.format = "csv" if separator else "txt"
+    tables.read(dataset, rows, options, separator)
 
 
 def _read_json(items: list[tuple[int, Any]], options: ReadOptions, dataset: Dataset) -> None:

@@ -119,7 +119,7 @@ def _names(
         for example in present.get(key, ())
     )
     for (name, old), count in shared.most_common():
-        if name not in names and old not in claimed and count > sizes[old] / 2:
+        if name not in names and old not in claimed and count > max(1, sizes[old] / 2):
             names[name] = old
             claimed.add(old)
             changes.append(Change("The bot's dialog knows this intent by its old name", name, old))

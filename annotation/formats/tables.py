@@ -46,7 +46,7 @@ def read(dataset: Dataset, rows: list[Row], options: ReadOptions, separator: str
     if has_header:  # files joined end to end repeat it
         body = [row for row in body if row[1] != names] if layout.filled(names) > 1 else body
     if separator and body:
-        width = len(names) or Counter(len(cells) for _, cells in body).most_common(1)[0][0]
+        width = len(names) if len(names) > 1 else Counter(len(cells) for _, cells in body).most_common(1)[0][0]
         _refuse_extra_cells(body, width, separator)
     return read_named(dataset, names, body, options, guarded=bool(separator))
 

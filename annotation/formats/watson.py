@@ -97,7 +97,9 @@ def _bot(document: dict[str, Any]) -> Bot:
         if unknown := ("examples" not in intent and intent.keys() - {"intent", "description", "created", "updated"}):
             raise FormatError(f"The intent “{intent['intent']}” has “{min(unknown)}” where “examples” is expected.")
         for example in intent.get("examples") or []:
-            spans = [Span(*mention["location"][:2], mention["entity"]) for mention in example.get("mentions") or []]
+            spans = [
+                Span(one["location"][0], one["location"][1], one["entity"]) for one in example.get("mentions") or []
+            ]
             bot.examples.append(Example(Record(example["text"], intent["intent"], spans), bot.languages[0], example))
     for example in workspace.get("counterexamples") or []:
         bot.examples.append(Example(Record(example["text"], _IRRELEVANT), bot.languages[0], example))

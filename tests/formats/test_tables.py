@@ -37,6 +37,8 @@ def test_any_encoding_gives_the_same_row(encoding):
         "Support export, March\n\ntext,intent\n" + BODY,
         "Support export\n\n" + BODY,
         "Exported:,2026-03-01\nBy:,the help desk\n\n" + BODY,
+        "# Exported: 2026-03-01\n# Source: chat\n" + BODY,
+        "label,text,label_text\n" + "".join(f'{len(intent)},"{text}",{intent}\n' for text, intent in ROWS),
         "Input,Label\ntext,intent\n" + BODY,
         "sep=,\ntext,intent\n" + BODY,
         "```csv\ntext,intent\n" + BODY + "```\n",
@@ -56,6 +58,10 @@ def test_a_table_gives_the_same_rows_however_it_was_saved(content):
     assert read(content.encode(), options=first.options).records == first.records
 
 
+def test_plain_text_is_never_taken_for_utf7():
+    assert pairs("tarif +AppleTV+ ok") == [("tarif +AppleTV+ ok", None)]
+
+
 def test_a_comma_in_a_semicolon_file_is_part_of_the_text():
     assert pairs("text;label\nhello, you;greet") == [("hello, you", "greet")]
 
@@ -68,6 +74,8 @@ def test_a_comma_in_a_semicolon_file_is_part_of_the_text():
         ["Hello, I lost my card", "Hello, where is my order", "Hi, can you help"],
         ["yes, please", "no, thanks", "ok, fine"],
         ["hello, you"],
+        ["the date, please", "my balance, please", "a taxi, please", "hi, how are you", "well, no, thanks"],
+        ['play the song that goes, "la la'],
         ["I was charged 1,000 euros", "send 2,500 to my sister"],
         ["I have a question", "send a message", "question", "my card is lost"],
         ['"Pending" is what it says', "what now?", 'a 5" screen'],
@@ -89,6 +97,10 @@ def test_an_example_that_reads_like_a_header_is_kept():
     assert pairs("message,send_sms\ntext my sister,send_sms\nhello,greet\n")[0] == ("message", "send_sms")
 
 
+def test_an_intent_called_text_is_not_a_header():
+    assert pairs("send a note to my sister,text\nwhat time is it,time\n")[0] == ("send a note to my sister", "text")
+
+
 def test_a_quoted_cell_of_two_lines_is_one_utterance():
     assert pairs('text,intent\n"first\nsecond",greet\n') == [("first\nsecond", "greet")]
 
@@ -100,6 +112,11 @@ def test_a_tsv_need_not_quote_its_quotes():
 def test_values_stay_the_strings_they_are():
     rows = [("NA", "None"), ("null", "007"), ("a", "7"), ("b", "yes")]
     assert pairs("text,intent\n" + "\n".join(map(",".join, rows))) == rows
+
+
+def test_numbers_are_intents_after_the_text_and_row_numbers_before_it():
+    assert pairs("hello,007\nbye,7\n") == [("hello", "007"), ("bye", "7")]
+    assert pairs("0,hello\n1,bye\n") == [("hello", None), ("bye", None)]
 
 
 def test_other_columns_come_along_with_their_row_numbers():
@@ -146,10 +163,12 @@ def test_a_refusal_carries_what_a_preview_needs_to_correct_it():
     ("content", "option", "value"),
     [
         ("where is my order,it is on its way\nI want my money back,we will refund you\n", "separator", ","),
+        ("Chat export\n\nwhere is my order\nhello\n", "header", True),
+        ("Values\n" + "".join(f"my order {n} is late,late\n" for n in range(12)), "header", False),
         ("foo,bar\n" + "".join(f"my order {n} is late,late\nrefund {n},refund\n" for n in range(9)), "header", True),
         ("".join(f"order {n} is late,chat,late\nrefund order {n},mail,refund\n" for n in range(9)), "intent_column", 2),
         (
-            "id;one;two\n1;where is my order;it is on its way\n2;I want my money back;we will refund you\n3;a b;c d\n",
+            "id;one;two\n1;where is my order;it is on its way\n2;I want my money back;we will refund you\n3;can I pay by card;yes, with any card\n",
             "text_column",
             1,
         ),
