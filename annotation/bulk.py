@@ -1,6 +1,7 @@
-"""Writing many rows. The ORM's bulk methods spend ten times longer building SQL, all of it inside the transaction."""
+"""Plain SQL, for many rows and hot paths: there the ORM spends far longer building a query than it takes to run."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Any, Literal, TypeVar
 
 from django.db import connection, models
@@ -11,6 +12,13 @@ ROWS_PER_WRITE = 2000  # a few tens of milliseconds: what an answer may have to 
 
 def chunks(items: Sequence[T], size: int = ROWS_PER_WRITE) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def query(sql: str, **parameters: Any) -> list[tuple]:
+    adapt = connection.ops.adapt_datetimefield_value
+    with connection.cursor() as cursor:
+        cursor.execute(sql, {k: adapt(v) if isinstance(v, datetime) else v for k, v in parameters.items()})
+        return cursor.fetchall()
 
 
 def insert(

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
+from django.utils.translation import gettext as _
 
 from annotation.errors import Refused
 
@@ -29,6 +30,8 @@ class PageMiddleware:
         return response
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if isinstance(exception, OverflowError):  # an id too large for the database
+            exception = Refused(_("A number in this request is out of range."))
         if not isinstance(exception, Refused):
             return None
         if is_htmx(request):

@@ -19,8 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def keep_a_worker() -> None:
     command = [sys.executable, "-P", "-m", "annotation", "worker", "--embedded"]
     while True:
-        # In a session of its own, Ctrl-C reaches only us, and the child ends when its standard input closes.
-        child = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+        # In a process group of its own, Ctrl-C reaches only us, and the child ends when its standard input closes.
+        child = subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0)
         child.wait()
         time.sleep(1)
 

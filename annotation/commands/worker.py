@@ -20,6 +20,11 @@ def end_with_parent() -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    # By default the numeric libraries' idle threads spin, on the very cores that answer the experts.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "8")
+    if hasattr(os, "nice"):
+        os.nice(5)
     start_django()
     from django.conf import settings
     from django.utils import timezone

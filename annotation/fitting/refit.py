@@ -10,9 +10,11 @@ import numpy as np
 from annotation import bulk, findings
 from annotation.fitting import identity
 from annotation.fitting.engine import borrow, keep
+from annotation.fitting.opinion import Opinion
 from annotation.fitting.pairs import refill
 from annotation.fitting.snapshot import Snapshot
 from annotation.jobs.runner import Run
+from annotation.labels import intent_roots
 from annotation.models import File, Finding, Intent, Origin, Project, Utterance
 from clustering.evidence import Fit
 from clustering.keywords import Description
@@ -53,7 +55,7 @@ def run(run: Run) -> None:
             _store_descriptions(
                 run.project, {intents[c]: description for c, description in described.items()}, snapshot
             )
-        for chunk in bulk.chunks(_changed_labels(snapshot, fit, intents, engine.anchors)):
+        for chunk in bulk.chunks(_changed_labels(run.project, snapshot, fit, intents, engine.anchors)):
             with step():
                 bulk.update(Utterance, ["intent_id", "origin", "confidence", "group"], chunk)
         estimate = asdict(engine.loop.estimate()) | {"intents": len(described), "error_rates": fit.error_rates}
@@ -88,7 +90,9 @@ def _store_descriptions(project: Project, described: dict[int, Description], sna
     bulk.update(Intent, fields, rows)
 
 
-def _changed_labels(snapshot: Snapshot, fit: Fit, intents: dict[int, int], anchors: dict[int, int]) -> list[tuple]:
+def _changed_labels(
+    project: Project, snapshot: Snapshot, fit: Fit, intents: dict[int, int], anchors: dict[int, int]
+) -> list[tuple]:
     """(intent, origin, confidence, group, id) for each utterance that is stored otherwise."""
     by_cluster = np.zeros(int(fit.labels.max()) + 2, "i8")
     by_cluster[list(intents)] = list(intents.values())
@@ -101,6 +105,9 @@ def _changed_labels(snapshot: Snapshot, fit: Fit, intents: dict[int, int], ancho
     guessed = [row for row in anchors if not answered[row]]
     confidence[guessed] = snapshot.confidence[guessed]
     labels, groups = by_cluster[fit.labels], snapshot.ids[fit.groups]
+    # The engine must put every row somewhere; triage knows which ones fit none of the intents.
+    ceilings = Opinion.load(project).ceilings(snapshot.ids, labels, intent_roots(project))
+    confidence = np.where(origins == Origin.PREDICTION.value, np.minimum(confidence, ceilings), confidence)
     differs = (labels != snapshot.intents) | (origins != snapshot.origins) | (groups != snapshot.groups)
     changed = (differs | (abs(confidence - snapshot.confidence) > CONFIDENCE_STEP)) & snapshot.active & (labels > 0)
     columns = (labels, origins, confidence.astype(float).round(3), groups, snapshot.ids)

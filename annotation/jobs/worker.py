@@ -14,6 +14,7 @@ from django.db import close_old_connections, connection
 from django.db.models import Q
 from django.utils import timezone
 
+from annotation import compacting
 from annotation.jobs.kinds import KINDS, LONG, QUICK
 from annotation.jobs.runner import MAX_ATTEMPTS, claimable, run_job
 from annotation.models import Job, Worker
@@ -78,6 +79,7 @@ def sweep_forever(name: str, queues: list[str]) -> None:
             if time.monotonic() - beat > HEARTBEAT_SECONDS:
                 Worker.objects.update_or_create(name=name, defaults={"queues": queues, "seen": timezone.now()})
                 give_up()
+                compacting.compact_if_quiet()
                 # Importing the module here would load the numeric libraries into a worker that may never need them.
                 if forget_stale := getattr(sys.modules.get("annotation.fitting.engine"), "forget_stale", None):
                     forget_stale()

@@ -39,6 +39,7 @@ class Pair(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["left", "right"], name="one_place_in_the_queue")]
+        indexes = [models.Index(fields=["project", "rank", "id"], name="queue_order")]
 
 
 class Progress(models.Model):
@@ -61,7 +62,7 @@ class Progress(models.Model):
 
 class FindingQuerySet(models.QuerySet["Finding"]):
     def open(self) -> FindingQuerySet:
-        """Those that nobody has settled, less those that other work has overtaken. Undoing that work brings them back."""
+        """Those that nobody has settled, less those that other work has overtaken, for as long as it stands."""
         active, decided = Q(utterance__state=State.ACTIVE), Q(utterance__origin=Origin.DECISION)
         unmoved = Q(now=F("own"))
         members = Utterance.objects.filter(intent=OuterRef("intent"))

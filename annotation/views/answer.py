@@ -7,11 +7,13 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotation import answering, decisions
+from annotation import answering, decisions, leases
 from annotation.access import Request, requires
 from annotation.errors import Refused
 from annotation.middleware import is_htmx
 from annotation.models import Answer, Job, Project, Role, Verdict
+
+BRING_PAIRS = {"import", "restore", "prepare", "refit"}
 
 
 def _signer(request: Request, project: Project) -> signing.Signer:
@@ -25,13 +27,17 @@ def show(request: Request, project: Project) -> HttpResponse:
 
 
 def _next(request: Request, project: Project) -> HttpResponse:
-    # Read before the queue: a refit that ends between the two must not leave us saying that all is settled.
-    working = set(project.jobs.unfinished().values_list("kind", flat=True)) & {"import", "prepare", "refit"}
-    pairs = [] if project.archived else answering.next_pairs(project, request.user)
+    pairs = [] if project.archived else leases.next_pairs(project, request.user)
+    why = "" if pairs else _why_none(request, project)
+    if why in ("held", "settled"):  # a refit may have ended between the two looks
+        pairs = leases.next_pairs(project, request.user)
+    if not pairs and why == request.GET.get("waiting"):
+        return HttpResponse(status=204)
     last = answering.last_act(project, request.user)
     context = {
         "project": project,
         "screen": "answer",
+        "why": why,
         "last": last,
         "last_is_answer": isinstance(last, Answer),
         "count": project.answers.live().filter(author=request.user).count(),
@@ -41,23 +47,19 @@ def _next(request: Request, project: Project) -> HttpResponse:
         [pair] = pairs
         ticket = _signer(request, project).sign_object([pair.left_id, pair.right_id])
         context |= {"sides": [pair.left, pair.right], "ticket": ticket}
-    else:
-        context["why"] = _why_none(request, project, working)
-        if context["why"] == request.GET.get("waiting"):
-            return HttpResponse(status=204)
     return render(request, "answer/pair.html" if is_htmx(request) else "answer/page.html", context)
 
 
-def _why_none(request: Request, project: Project, working: set[str]) -> str:
+def _why_none(request: Request, project: Project) -> str:
     if project.archived:
         return "archived"
-    if working:
+    if working := set(project.jobs.unfinished().values_list("kind", flat=True)) & BRING_PAIRS:
         return "thinking" if working == {"refit"} and project.fitted_job else "preparing"
     if project.jobs.filter(state=Job.State.FAILED, kind__in=["prepare", "refit"]).exists():
         return "failed"
     if not project.utterances.exists():
         return "empty"
-    return "held" if answering.held_by_others(project, request.user) else "settled"
+    return "held" if leases.held_by_others(project, request.user) else "settled"
 
 
 @require_POST

@@ -16,7 +16,7 @@ from annotation.formats import private
 from annotation.importing.preview import preview
 from annotation.languages import language_choices
 from annotation.middleware import is_htmx
-from annotation.models import Project, Role
+from annotation.models import Origin, Project, Role
 
 SEPARATORS = {
     ",": gettext_lazy("Comma"),
@@ -42,6 +42,7 @@ def imports(request: Request, project: Project) -> HttpResponse:
     context = {
         "project": project,
         "screen": "imports",
+        "labelled": project.utterances.filter(origin=Origin.IMPORT).exists(),
         "page": Paginator(batches, 10).get_page(request.GET.get("page")),
     }
     return render(request, "imports/list.html" if is_htmx(request) else "imports/page.html", context)

@@ -5,51 +5,69 @@ from zlib import crc32
 from django.db import transaction
 from django.db.models import Count, Q
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
-from django.template.loader import render_to_string
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from annotation import findings
+from annotation import bulk, findings
 from annotation.access import Request, requires
 from annotation.jobs import queue
 from annotation.jobs.kinds import KINDS
-from annotation.models import Job, Project, Role, Worker
+from annotation.models import Job, Project, Role
+from annotation.models.jobs import WORKER_SILENCE
 
 ANNOUNCED = [name for name, kind in KINDS.items() if kind.announced]
 
 
+# Every open page polls, so one cheap query tells whether there is anything new to render.
+PULSE = """
+    SELECT
+        (SELECT id FROM annotation_progress WHERE project_id = %(project)s ORDER BY answers DESC LIMIT 1),
+        (SELECT MAX(finished) FROM annotation_job WHERE project_id = %(project)s AND kind <> 'refit'),
+        (SELECT COUNT(*) FROM annotation_worker WHERE seen > %(alive)s),
+        COUNT(*), SUM(progress), MAX(id), SUM(CASE WHEN state = 'failed' THEN 1 ELSE 0 END)
+    FROM annotation_job
+    WHERE project_id = %(project)s AND (state = 'failed' OR kind <> 'refit' AND state IN ('queued', 'running'))
+"""
+_counted: dict[int, tuple[object, dict[str, int]]] = {}
+
+
 @requires(Role.VIEWER)
 def status(request: Request, project: Project) -> HttpResponse:
-    """Polled. It answers 204 while nothing changes, and fires `refitted` and `job-done` for pages that follow those."""
-    open_findings = project.findings.open().aggregate(
-        all=Count("pk"), conflicts=Count("pk", filter=Q(kind__in=findings.CONFLICTS))
-    )
-    context = {
-        "project": project,
-        "no_worker": not Worker.objects.alive().exists(),
-        "running": project.jobs.unfinished().filter(kind__in=ANNOUNCED).order_by("pk")[:3],
-        "failed": project.jobs.filter(state=Job.State.FAILED).exclude(kind="export").order_by("-pk")[:3],
-        "findings": open_findings,
-        "answering": request.GET.get("screen") == "answer",
-    }
-    content = render_to_string("projects/status.html", context)
+    """It answers 204 while nothing changes, and fires `refitted` and `job-done` for pages that follow those."""
+    [(refit, job, workers, *jobs)] = bulk.query(PULSE, project=project.pk, alive=timezone.now() - WORKER_SILENCE)
+    counts = _open_findings(project, version=(project.created, project.revision, refit, job))
+    shown = (bool(workers), jobs, counts)
     now = {
-        "shown": crc32(content.encode()),
-        "refitted": project.progress.order_by("answers").values_list("pk", flat=True).last(),
-        "job-done": project.jobs.exclude(kind="refit")
-        .exclude(finished=None)
-        .order_by("finished")
-        .values_list("pk", flat=True)
-        .last(),
+        name: str(crc32(repr(value).encode()))
+        for name, value in (("shown", shown), ("refitted", refit), ("job-done", job))
     }
     before = dict(zip(now, request.GET.get("seen", "").split(":"), strict=False))
-    changed = [name for name, value in now.items() if str(value) != before.get(name)]
-    response = HttpResponse(content) if "shown" in changed else HttpResponse(status=204)
-    response["X-Seen"] = ":".join(map(str, now.values()))
+    changed = [name for name in now if now[name] != before.get(name)]
+    response = HttpResponse(status=204)
+    if "shown" in changed:
+        context = {
+            "project": project,
+            "no_worker": not workers,
+            "running": project.jobs.unfinished().filter(kind__in=ANNOUNCED).order_by("pk")[:3],
+            "failed": project.jobs.filter(state=Job.State.FAILED).exclude(kind="export").order_by("-pk")[:3],
+            "findings": counts,
+            "answering": request.GET.get("screen") == "answer",
+        }
+        response = render(request, "projects/status.html", context)
+    response["X-Seen"] = ":".join(now.values())
     if request.GET.get("seen") and (events := [name for name in changed if name != "shown"]):
         response["HX-Trigger"] = ", ".join(events)
     return response
+
+
+def _open_findings(project: Project, version: object) -> dict[str, int]:
+    """Counted once per change, however many people are looking."""
+    if _counted.get(project.pk, (None,))[0] != version:
+        conflicts = Count("pk", filter=Q(kind__in=findings.CONFLICTS))
+        _counted[project.pk] = version, project.findings.open().aggregate(all=Count("pk"), conflicts=conflicts)
+    return _counted[project.pk][1]
 
 
 @require_POST
