@@ -1,1 +1,59 @@
-urlpatterns: list = []
+"""The Overview screen: how good the labels are, whether to go on, the map and the team."""
+
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.urls import path
+from django.utils.text import Truncator
+
+from annotation import curating, maps, progress
+from annotation.access import Request, requires
+from annotation.middleware import is_htmx
+from annotation.models import File, Project, Role
+from annotation.views.selection import ids_in
+
+LARGEST, BUSIEST = 10, 5
+TEXTS_AT_ONCE, TEXT_CHARACTERS = 20, 300
+
+
+@requires(Role.VIEWER)
+def show(request: Request, project: Project) -> HttpResponse:
+    intents, days = curating.by_size(project), progress.days(project)
+    labelled = sum(intent.size for intent in intents)
+    latest = project.progress.order_by("answers").last()
+    context = {
+        "project": project,
+        "screen": "overview",
+        "latest": latest if labelled else None,
+        "gain": round(100 * latest.gain) if latest else 0,
+        "curve": progress.curve(project),
+        "labelled": labelled,
+        "confirmed": sum(intent.confirmed for intent in intents) / (labelled or 1),
+        "intents": len(intents),
+        "named": sum(bool(intent.name) for intent in intents),
+        "largest": intents[:LARGEST],
+        "days": days,
+        "busiest_day": max(day.answers + day.decisions for day in days),
+        "people": progress.contributors(project)[:BUSIEST],
+    }
+    return render(request, "overview/update.html" if is_htmx(request) else "overview/page.html", context)
+
+
+@requires(Role.VIEWER)
+def points(request: Request, project: Project) -> HttpResponse:
+    """204 until the map has been drawn."""
+    if (file := File.objects.newest(project, "map")) is None:
+        return HttpResponse(status=204)
+    return HttpResponse(maps.payload(project, file), content_type="application/octet-stream")
+
+
+@requires(Role.VIEWER)
+def texts(request: Request, project: Project) -> HttpResponse:
+    found = project.utterances.filter(pk__in=ids_in(request)[:TEXTS_AT_ONCE]).values_list("pk", "text")
+    return JsonResponse({pk: Truncator(text).chars(TEXT_CHARACTERS) for pk, text in found})
+
+
+urlpatterns = [
+    path("projects/<int:project>/overview/", show, name="overview"),
+    path("projects/<int:project>/map/points/", points, name="map_points"),
+    path("projects/<int:project>/map/texts/", texts, name="map_texts"),
+]
