@@ -18,7 +18,7 @@ TITLES = {
     kinds.MISLABELLED: gettext_lazy("Likely wrong label"),
     kinds.AMBIGUOUS: gettext_lazy("Ambiguous"),
     kinds.OUT_OF_SCOPE: gettext_lazy("Fits no intent"),
-    kinds.RELABELLED: gettext_lazy("Another label in a later file"),
+    kinds.RELABELLED: gettext_lazy("A later file differs"),
     kinds.TWO_LABELS: gettext_lazy("One text, two labels"),
     kinds.OVERLAP: gettext_lazy("Overlapping intents"),
     kinds.TWO_TOPICS: gettext_lazy("Two topics in one intent"),

@@ -100,6 +100,9 @@ def settle(
         raise Refused(_("This has just been settled. Reload the page."))
     if action == ACCEPT and found[0].kind in kinds.CONFLICTS and (answer or utterances):
         return [_break_chain(project, user, found[0], answer, utterances or ())]
+    if action == ACCEPT and len(wanted) > 1:
+        # One answer is slight ground for merging two intents: that is never done in passing.
+        found = [finding for finding in found if finding.kind != kinds.JOINS_INTENTS]
     if not (found := [finding for finding in found if action in actions(finding)]):
         raise Refused(_("This action does not apply to these findings."))
 

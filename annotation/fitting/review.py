@@ -62,6 +62,17 @@ def _still_there(project: Project, found: list[Finding]) -> list[Finding]:
     return [finding for finding in found if finding.utterance_id is None or finding.utterance_id in there]
 
 
+def _add_nearest(proposals: list[Finding], rows: list[Row], labelled: int, vectors: np.ndarray) -> None:
+    """Name the examples of each proposal's closest intent that are most like it. The labelled rows come first."""
+    position = {row.pk: at for at, row in enumerate(rows)}
+    intents = np.array([row.intent for row in rows[:labelled]])
+    for proposal in proposals:
+        members = [position[pk] for pk in proposal.details["members"]]
+        examples = np.setdiff1d(np.flatnonzero(intents == proposal.suggestion_id), members)
+        nearest = examples[np.argsort(-vectors[examples] @ vectors[members].mean(axis=0))[:EXAMPLES]]
+        proposal.details["rival"] = [rows[at].pk for at in nearest]
+
+
 class Check:
     """One look at a project. The library knows intents by their id, as a string."""
 
@@ -143,7 +154,7 @@ class Check:
                 yield self.finding(found.kind, key, TIDYING_SCORE * found.score, {"own": parts[0]}, intent_id=own)
 
     def triage(self) -> list[Finding]:
-        """Sort the rest into the intents that an import or a decision vouches for. The others are still taking shape."""
+        """Sort the rest into the intents that an import or a decision vouches for. Others are still taking shape."""
         known = {row.intent for row in self.labelled if row.origin in FIXED}
         taught = [row for row in self.labelled if row.intent in known]
         refused = [row for row in self.rows if row.state == State.OUT_OF_SCOPE]
@@ -151,20 +162,24 @@ class Check:
         removed = [position for position, row in enumerate(taught) if row.pk in self.homeless]
         if len({row.intent for row in taught if row.pk not in self.homeless}) < 2 or not (log or removed):
             return []
+        options = self.options([*taught, *log, *refused])
         sorted_ = reclassify.triage(
             [row.text for row in taught],
             [str(row.intent) for row in taught],
             [row.text for row in log],
             out_of_scope=[row.text for row in refused],
             removed=removed,
-            **self.options([*taught, *log, *refused]),
+            **options,
         )
         ids = [row.pk for row in log] + [taught[position].pk for position in removed]
         proposed = {index for proposal in sorted_.proposals for index in proposal.indices if index < len(log)}
         unfit = [index for index in range(len(log)) if sorted_.intents[index] is None]
         self.result |= {"new": len(log), "fit": len(log) - len(unfit), "proposed": len(proposed)}
+        self.result["unfit"] = len(unfit) - len(proposed)
         self.result["elbow"] = asdict(sorted_.elbow) if sorted_.elbow else None
         found = [self.proposal(proposal, sorted_, ids) for proposal in sorted_.proposals]
+        if options["embeddings"] is not None:
+            _add_nearest(found, [*taught, *log], len(taught), options["embeddings"])
         self.opinion = Opinion(
             ids=np.array(ids[: len(log)], int),
             intents=np.array([int(intent or 0) for intent in sorted_.intents[: len(log)]], int),
