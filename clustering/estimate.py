@@ -19,9 +19,8 @@ def confidence(links: Links) -> np.ndarray:
 def estimate(links: Links, worth: list[float]) -> Estimate:
     clusters, merges = links.clusters, links.placement.merges
     live = ~clusters.groups.aside
-    split = merges.joined[merges.small] != merges.joined[merges.large]
-    alone = np.exp(np.bincount(merges.small[split], np.log1p(-merges.chance[split].clip(max=0.999)), clusters.count))
-    accuracy = float((confidence(links) * alone[merges.joined[clusters.labels]])[live].mean())
+    alone = np.where(merges.joined == np.arange(clusters.count), merges.own, merges.own[merges.joined])
+    accuracy = float((confidence(links) * alone[clusters.labels])[live].mean())
     gain = min(1 - accuracy, sum(worth) / int(live.sum()))
     low = max(0.0, accuracy - 0.05)
     return Estimate(accuracy, low, min(1.0, accuracy + 0.05), gain, not worth or accuracy > 0.98)

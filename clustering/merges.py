@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit, softmax
 
 from clustering.arrays import members, top, unit
 from clustering.clusters import Clusters
@@ -11,7 +11,7 @@ from clustering.odds import Signs, log_odds
 
 # Each cluster is weighed against this many nearest ones, as many again that it is not apart from, and the largest.
 NEAREST, LARGEST = 6, 2
-JOIN = 0.5
+JOIN = 0.7
 
 
 class Merges:
@@ -32,10 +32,17 @@ class Merges:
         for barred in named, self.closed:
             np.put_along_axis(likely, top(np.where(barred, -2, self.cosines), NEAREST), True, axis=1)
         likely[:, np.argsort(-sizes)[:LARGEST]] = True
-        rank = np.argsort(np.argsort(sizes, kind="stable"))
+        rank = np.argsort(np.lexsort((sizes, clusters.trusted)))
         self.small, self.large = np.nonzero((likely | likely.T) & ~named & (rank[:, None] < rank))
         self.votes = (members(clusters.anchored, count) @ clusters.votes).toarray()[self.small, self.large]
-        self.chance = expit(log_odds("merge", self.signs()) + self.votes)
+        odds = (log_odds("merge", self.signs()) + self.votes).clip(-25, 25)
+        # A cluster is part of one of these larger ones, or of another, or else it is an intent of its own.
+        self.found = (1 - np.exp(-np.bincount(self.small, np.logaddexp(0, odds), count))).clip(1e-9, 1 - 1e-6)
+        fate = self.fate_signs()
+        fates = softmax([logit(self.found), log_odds("astray", fate), log_odds("own", fate)], axis=0)
+        self.own = np.where(clusters.trusted | (rank == count - 1), 1, fates[2])
+        self.chance = expit(odds) * (fates[0] / self.found).clip(max=20)[self.small]
+        self.chance = self.chance.clip(max=0.999)
         self.same = np.eye(count, dtype=np.float32)
         self.same[self.small, self.large] = self.same[self.large, self.small] = self.chance
         self.joined = self._join()
@@ -60,6 +67,13 @@ class Merges:
             "learnt centre": learnt[small, large],
             "breadth by distance": clusters.breadth * (1 - self.cosines[small, large]),
         }
+        leads = clusters.space.smooth[clusters.leaders] @ unit(clusters.sums).T
+        open_scores = np.where(self.closed, 0, anchor_scores)
+        signs |= {
+            "leader": leads[small, large],
+            "root anchor score": np.sqrt(anchor_scores[small, large].clip(0)),
+            "anchor lead": (anchor_scores[small, large] - open_scores.max(axis=1)[small]).clip(max=0),
+        }
         for side, own, other in ("small", small, large), ("large", large, small):
             cosine = self.cosines[own, other]
             signs |= {
@@ -81,11 +95,28 @@ class Merges:
             }
         return signs
 
+    def fate_signs(self) -> Signs:
+        clusters = self.clusters
+        sizes = clusters.sizes
+        return {
+            "bias": 1.0,
+            "found": logit(self.found).clip(-6, 6),
+            "size": np.log(sizes),
+            "share": np.log(sizes / sizes.mean()),
+            "anchors": np.log(clusters.anchor_counts),
+            "refusals": np.log1p(clusters.refusals[clusters.leaders]),
+            "seeded": clusters.seed_counts > 0,
+            "nearest": (self.cosines - np.eye(clusters.count)).max(axis=1),
+            "breadth": clusters.breadth,
+            "clusters": np.log(clusters.count),
+            "explored": np.log(len(clusters.anchors) / clusters.count),
+            "open": np.log1p((~self.closed).sum(axis=1)),
+        }
+
     def _join(self) -> np.ndarray:
         """For each cluster, the one that it is shown as part of: a larger one if that is likelier than none."""
         joined, closed = np.arange(self.clusters.count), self.closed.copy()
-        alone = np.exp(np.bincount(self.small, np.log1p(-self.chance.clip(max=0.999)), len(joined)))
-        worthwhile = np.flatnonzero(self.chance > JOIN * 2 * alone[self.small])
+        worthwhile = np.flatnonzero(self.chance > JOIN * self.own[self.small])
         for pair in worthwhile[np.argsort(-self.chance[worthwhile], kind="stable")]:
             small, large = self.small[pair], joined[self.large[pair]]
             if joined[small] == small and not closed[small, large]:

@@ -20,7 +20,7 @@ from clustering.loop import Pair
 Question = tuple[float, Pair]
 
 # An answer is not checked again once it is less likely than this to be wrong.
-SETTLED = 0.02
+SETTLED = 0.004
 MERGE_WORTH, MERGE_POWER, LINK_WORTH = 1.0, 1.0, 1.0
 ROW_WORTH, REACH, DOUBT_POWER, COST_POWER, OWN, EXPLORE = 2.5, 1.0, 0.5, 1.0, 1.0, 0.2
 DOUBTED_WORTH = 1.5
@@ -29,6 +29,7 @@ POOL, WITNESSES = 300, 5000
 # Each side of a question offers this many rows to make a new pair from.
 SPOKESMEN = 8
 RELIABLE = 1.0
+TIDY = 2
 CONFIRM = 0.15
 
 
@@ -51,9 +52,9 @@ class Questions:
     def _merges(self) -> Iterator[Question]:
         merges, sizes = self.merges, self.clusters.sizes
         closed = merges.closed[merges.small, merges.large]
-        worth = MERGE_WORTH * merges.chance * sizes[merges.small] ** MERGE_POWER
+        worth = MERGE_WORTH * merges.chance * (sizes[merges.small] + TIDY) ** MERGE_POWER
         shown = merges.joined[merges.small] == merges.joined[merges.large]
-        worth[shown] *= (1 - merges.chance[shown] + CONFIRM) / merges.chance[shown].clip(0.5) / 1
+        worth[shown] *= np.minimum(1, (1 - merges.chance[shown] + CONFIRM) / merges.chance[shown])
         worth[closed & (merges.chance < SETTLED)] = 0
         # The chance that a cluster is still on its own after the questions before.
         free = np.ones(len(sizes))
