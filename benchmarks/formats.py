@@ -1,7 +1,7 @@
-"""Seconds to write each format and read it back, and to count private details: `python -m benchmarks.formats`."""
+"""CPU seconds to write each format and read it back, and to count private details: `python -m benchmarks.formats`."""
 
 import argparse
-import time
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -32,9 +32,10 @@ def dataset(rows: int) -> Dataset:
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.perf_counter()
+    """The work is on one core, and the process that opens a workbook counts too."""
+    start = sum(os.times()[:4])
     result = work()
-    return time.perf_counter() - start, result
+    return sum(os.times()[:4]) - start, result
 
 
 def main() -> None:

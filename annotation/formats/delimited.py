@@ -162,16 +162,20 @@ def _is_table(text: str, rows: list[Row], separator: str, share: float) -> bool 
         if share <= 0.9 or count < 0.9 * len(rows):
             return False if layout.wordiness(cells[0]) else None
         return True if separator != "," or not all(map(layout.wordiness, cells)) or '"' in lines[0] else None
-    if share <= 0.9:
-        return False
+    return share > 0.9 and _is_spaced_table(cells, count / len(rows), separator)
+
+
+def _is_spaced_table(cells: list[list[str]], regular: float, separator: str) -> bool | None:
+    """With a space after each separator, it takes clear labels. `regular` is the share of rows of the usual width."""
     named = [all(re.fullmatch(r"\w+([./-]\w+)*", cell) for cell in column[1:] or column) for column in cells]
     coded = [any("_" in cell for cell in column) for column in cells]
     if any(name and code for name, code in zip(named, coded, strict=True)) or not layout.wordiness(cells[0]):
         return True
-    if count >= max(4, 0.9 * len(rows)) and layout.repeats(cells[-1]) and layout.looks_like_labels(cells[-1]):
-        sizes = Counter(cells[-1]).values()  # many messages end in ", please", but seldom all in a few such words
-        return True if sum(size > 1 for size in sizes) > max(1, len(sizes) / 2) and count == len(rows) else None
-    return None if separator != "," and count == len(rows) > 1 else False
+    if regular >= 0.9 and len(cells[-1]) >= 4 and layout.repeats(cells[-1]) and layout.looks_like_labels(cells[-1]):
+        # Many messages end in ", please", but seldom all of them in a few such words.
+        recurring = [cell for cell, size in Counter(cells[-1]).items() if size > 1 and cell[-1] not in ".?!"]
+        return True if len(recurring) > max(1, len(set(cells[-1])) / 2) and regular == 1 else None
+    return None if separator != "," and regular == 1 and len(cells[0]) > 1 else False
 
 
 def _is_one_quoted_column(text: str, name: str) -> bool:

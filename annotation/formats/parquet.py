@@ -19,7 +19,10 @@ def read(content: bytes, options: ReadOptions, dataset: Dataset) -> None:
         for group in range(metadata.num_row_groups):
             for batch in file.iter_batches(batch_size, [group], use_threads=False):
                 limits.check_unzipped(size := size + sum(map(_expanded_size, batch.columns)))
-                rows += batch.to_pylist()
+                plain = [
+                    one.dictionary_decode() if isinstance(one, pa.DictionaryArray) else one for one in batch.columns
+                ]
+                rows += pa.record_batch(plain, batch.schema.names).to_pylist()
     except (pa.ArrowException, OSError) as error:
         raise FormatError(f"The Parquet file is damaged: {error}") from None
     for column, names in _class_names(file.schema_arrow.metadata or {}).items():

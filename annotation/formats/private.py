@@ -44,7 +44,7 @@ _DATE = r"(?:19|20)\d\d([-/.])[01]\d\1[0-3]\d(?![\d.-]\d)|[0-3]?\d([-/.])[0-3]?\
 _NUMBERS = re.compile(rf"{_DATE}|(?P<run>(?<![A-Za-z\d])\(?\+?\d(?:[ \xa0\u202f.()/–-]{{0,3}}\d){{7,}})")
 _AMOUNT = re.compile(r"\d+\.\d+|[1-9]\d{0,2}(?:\D\d{3})*\D000")  # a decimal, or a round sum
 _GROUP = re.compile(r"\(?\+?(\d+)")
-_UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+_HEX_ID = re.compile(r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24,})\b", re.IGNORECASE)
 
 
 def count(dataset: Dataset, language: str | None = None) -> dict[str, int]:
@@ -111,9 +111,7 @@ def find(text: str, language: str | None = None) -> list[Found]:
     """The private details of one text, in order."""
     found: list[Found] = [(*match.span(), "email") for match in _EMAIL.finditer(text)] if "@" in text else []
     found += _ibans(_blanked(text, found))
-    rest = _blanked(text, found)
-    if rest.count("-") > 3:
-        rest = _UUID.sub(lambda match: "x" * len(match[0]), rest)
+    rest = _HEX_ID.sub(lambda match: "x" * len(match[0]), _blanked(text, found))
     for match in _NUMBERS.finditer(rest):
         if match["run"] and not _AMOUNT.fullmatch(match["run"]):
             found += _numbers(list(_GROUP.finditer(rest, *match.span())), language)
