@@ -55,8 +55,7 @@ def reset_path(admin: User, user: User) -> str:
 
 def reset_target(admin_id: int, user_id: int, token: str) -> User | None:
     """Whose password a link sets. Rights count as they are now: either side's may have changed since it was made."""
-    found = User.objects.in_bulk([admin_id, user_id])
-    admin, user = found.get(admin_id), found.get(user_id)
+    admin, user = (User.objects.filter(pk=pk).first() for pk in (admin_id, user_id))
     return user if admin and user and _tokens(admin).check_token(user, token) and resettable(admin, [user]) else None
 
 

@@ -4,10 +4,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import connection, transaction
 from django.db.models import QuerySet
 
-from annotation import bulk, predicting
+from annotation import bulk, compacting, predicting
 from annotation.jobs.runner import Run
 from annotation.models import Chunk, Placement, Project, SourceRow, Vector
 
@@ -32,19 +31,6 @@ def drain(run: Run, rows: QuerySet, size: int = ROWS_PER_DELETE) -> None:
             rows.model.objects.filter(pk__in=chunk).only("pk").delete()
 
 
-def empty_the_journal() -> None:
-    """SQLite overwrites what is deleted, but the older pages stay in its files until a checkpoint."""
-
-    def checkpoint() -> None:
-        with connection.cursor() as cursor:
-            # The first value says that a reader or another checkpoint was in the way.
-            while cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                time.sleep(0.1)
-
-    if connection.vendor == "sqlite":
-        transaction.on_commit(checkpoint)
-
-
 def run(run: Run) -> None:
     """Remove a project that `projects.delete` has hidden. This job goes with it."""
     project = run.project
@@ -65,4 +51,4 @@ def run(run: Run) -> None:
     with run.step():
         Project.objects.filter(pk=project.pk).delete()
     predicting.forget(project)
-    empty_the_journal()
+    compacting.after_erasing()

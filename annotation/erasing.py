@@ -10,11 +10,11 @@ from typing import Any
 
 import msgspec
 from django.contrib.auth.models import User
-from django.db.models import Q
+from django.db.models import BigIntegerField, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotation import bulk, deleting, findings, predicting
+from annotation import bulk, compacting, deleting, findings, predicting
 from annotation.access import open_project
 from annotation.errors import Refused
 from annotation.formats.records import Dataset
@@ -22,11 +22,12 @@ from annotation.importing.writer import digest
 from annotation.jobs import queue
 from annotation.jobs.runner import Run, run_job
 from annotation.models import Chunk, Decision, File, Job, Placement, Project, Role
+from annotation.models.jobs import JobQuerySet
 
 AT_ONCE = 2000  # more are left to a worker, and every page shows its progress
 UPLOAD, DISCARDED = "upload", "discarded"
 # These bring in people's work, so they start over. Other jobs only compute, and are dropped.
-RESUMED = ["import", "undo_import"]
+RESUMED = ["import", "undo_import", "restore"]
 ON_UTTERANCES = [Decision.Kind.MOVE, Decision.Kind.CONFIRM, Decision.Kind.SET_ASIDE, Decision.Kind.RESTORE]
 
 
@@ -36,7 +37,7 @@ def erase(project: Project, user: User, ids: Iterable[int]) -> int:
     wanted = sorted(set(ids))
     if not wanted:
         raise Refused(_("Select at least one utterance first."))
-    if sum(project.all_utterances.filter(pk__in=chunk).count() for chunk in bulk.chunks(wanted)) < len(wanted):
+    if not 0 < wanted[0] <= wanted[-1] <= BigIntegerField.MAX_BIGINT or len(_keys(project, wanted)) < len(wanted):
         raise Refused(_("Some of these utterances are not in the project. Reload the page."))
     here = len(wanted) <= AT_ONCE
     job = queue.enqueue(project, "erase", user, arguments={"ids": wanted}, sent=timezone.now() if here else None)
@@ -50,9 +51,7 @@ def erase(project: Project, user: User, ids: Iterable[int]) -> int:
 
 def run(run: Run) -> dict[str, int]:
     project, ids = run.project, run.job.arguments["ids"]
-    keys = {
-        key for c in bulk.chunks(ids) for key in project.all_utterances.filter(pk__in=c).values_list("key", flat=True)
-    }
+    keys = _keys(project, ids)
     # These come first because they need the keys, which a second attempt would no longer find.
     _clean_uploads(run, keys)
     _clean_kept_parts(run, keys)
@@ -69,8 +68,13 @@ def run(run: Run) -> dict[str, int]:
     deleting.drain(run, Chunk.objects.filter(file__in=discarded), deleting.CHUNKS_PER_DELETE)
     with run.step():
         discarded.delete()
-    deleting.empty_the_journal()
+    compacting.after_erasing()
     return {"erased": len(ids)}
+
+
+def _keys(project: Project, ids: Sequence[int]) -> set[str]:
+    keys = project.all_utterances.values_list("key", flat=True)
+    return {key for chunk in bulk.chunks(ids) for key in keys.filter(pk__in=chunk)}
 
 
 def _clean_uploads(run: Run, keys: set[str]) -> None:
@@ -131,7 +135,7 @@ def _delete(project: Project, ids: Sequence[int]) -> None:
     project.decisions.filter(pk__in=touched, kind__in=ON_UTTERANCES, placements=None).delete()
 
 
-def _start_over(jobs: Any) -> None:
+def _start_over(jobs: JobQuerySet) -> None:
     jobs.update(state=Job.State.QUEUED, claim=None, attempts=0, progress=0, error="", sent=None, finished=None)
 
 

@@ -40,9 +40,7 @@ def check(project: Project, kind: str) -> None:
     """Refuse a job that has too little to learn from."""
     sizes = examples(project, kind).values("intent").annotate(size=Count("pk"))
     if kind == "train" and sizes.count() < 2:
-        raise Refused(
-            _("Training needs sure labels in two intents or more. Answer some pairs, or confirm some labels.")
-        )
+        raise Refused(_("Training needs sure labels in two intents or more. Answer more pairs, or confirm labels."))
     if kind == "validate" and sizes.filter(size__gt=1).count() < 2:
         raise Refused(_("This needs two intents or more, with at least two utterances each."))
 

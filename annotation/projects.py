@@ -88,7 +88,7 @@ def _store(project: Project, changes: dict[str, Any]) -> None:
     if kinds and project.utterances.exists():
         project.revise()
         for kind in {"prepare"} & kinds or kinds:
-            queue.request(project, kind)
+            queue.request(project, kind, after=queue.pending_refit(project) if kind == "review" else None)
 
 
 def _completed(values: dict[str, Any]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import json
 from itertools import chain, count
 
-from annotation import predicting
+from annotation import predicting, synonyms
 from annotation.errors import Refused
 from annotation.fitting import examples
 from annotation.fitting.embeddings import embed, load_encoder
@@ -23,7 +23,7 @@ def run(run: Run) -> dict[str, int]:
             project.language,
             out_of_scope=list(strange.values()),
             embeddings=embed(run, [*given.ids, *strange], [*given.texts, *strange.values()]),
-            synonyms=examples.synonyms(project),
+            synonyms=synonyms.mapping(project),
             encoder=None if project.words_only else load_encoder(project),
             words_only=project.words_only,
         )

@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 
-from annotation import predicting
+from annotation import predicting, synonyms
 from annotation.errors import Refused
 from annotation.fitting import examples
 from annotation.fitting.embeddings import embed
@@ -20,7 +20,7 @@ def run(run: Run) -> dict[str, float]:
             [str(intent) for intent in given.intents],
             project.language,
             embeddings=embed(run, given.ids, given.texts),
-            synonyms=examples.synonyms(project),
+            synonyms=synonyms.mapping(project),
             words_only=project.words_only,
         )
     except TooFewExamples as error:

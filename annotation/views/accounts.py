@@ -20,9 +20,17 @@ from annotation.models import Invitation
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 
+class Login(LoginView):
+    template_name = "accounts/login.html"
+
+    def get_form_kwargs(self) -> dict[str, object]:
+        return super().get_form_kwargs() | {"label_suffix": ""}
+
+
 def _brief(form: UserCreationForm | SetPasswordForm) -> None:
     """Django explains every rule beforehand. One line is enough until a rule is broken."""
     for name, field in form.fields.items():
+        field.label_suffix = ""
         field.help_text = _("At least 8 characters, and not a common one.") if name.endswith("password1") else ""
 
 
@@ -106,7 +114,7 @@ def account(request: Request) -> HttpResponse:
 
 urlpatterns = [
     path("setup/<str:code>/", setup, name="setup"),
-    path("login/", LoginView.as_view(template_name="accounts/login.html"), name="login"),
+    path("login/", Login.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("join/<str:code>/", join, name="join"),
     path("reset/<int:admin>/<int:user>/<str:token>/", reset_password, name="reset_password"),

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 
 from annotation import decisions, predicting
 from annotation.access import Request, requires
+from annotation.middleware import is_htmx
 from annotation.models import Intent, Project, Role
 
 INTENTS_PER_PAGE, CONFUSIONS_SHOWN, UTTERANCES_PER_PAGE = 20, 8, 50
@@ -23,7 +24,7 @@ INTENTS_PER_PAGE, CONFUSIONS_SHOWN, UTTERANCES_PER_PAGE = 20, 8, 50
 def show(request: Request, project: Project) -> HttpResponse:
     # The jobs first: one that ends meanwhile must not leave the page with neither a result nor a reason to ask again.
     working = set(project.jobs.unfinished().filter(kind__in=["train", "validate"]).values_list("kind", flat=True))
-    if working and ",".join(sorted(working)) == request.GET.get("waiting"):
+    if is_htmx(request) and ",".join(sorted(working)) == request.GET.get("waiting"):
         return HttpResponse(status=204)
     training, validation = predicting.training(project), predicting.validation(project)
     context = {
@@ -34,9 +35,9 @@ def show(request: Request, project: Project) -> HttpResponse:
         "training": training,
         "validation": validation,
     }
-    return render(
-        request, "classifier/page.html", context | (_scores(request, project, validation) if validation else {})
-    )
+    if validation:
+        context |= _scores(request, project, validation)
+    return render(request, "classifier/page.html", context)
 
 
 def _scores(request: Request, project: Project, report: dict[str, Any]) -> dict[str, Any]:

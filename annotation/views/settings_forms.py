@@ -17,7 +17,7 @@ from reclassify.method import CHOICES
 
 LABELS = {
     "none": _("None"),
-    "simple": _("Simple: lower case, no accents or punctuation"),
+    "simple": _("Simple"),
     "lemmatised": _("Lemmatised (spaCy)"),
     "filtered": _("Filtered by dependency depth (spaCy)"),
     "tfidf": _("TF-IDF"),
@@ -81,7 +81,13 @@ class General(Section):
         help_text=_("When do two messages get the same answer? Experts read this by pressing G while they answer."),
         required=False,
         max_length=MAX_GUIDELINES_CHARACTERS,
-        widget=forms.Textarea({"dir": "auto", "rows": 7}),
+        widget=forms.Textarea(
+            {
+                "dir": "auto",
+                "rows": 7,
+                "placeholder": _("For example: a lost card and a stolen card get the same answer."),
+            }
+        ),
     )
     second_opinion = Percent(
         label=_("Second opinions, in % of the pairs"),
