@@ -37,7 +37,8 @@ def _overlaid(nodes: list[Any]) -> Any:
     filled = [node for node in nodes if node.id != "scalar"]
     if not filled:
         return nodes[-1]
-    last, entries = filled[-1], {}
+    last = filled[-1]
+    entries: dict[object, list[Any]] = {}
     for node in (node for node in filled if node.id == last.id):
         own: dict[object, list[Any]] = {}
         for entry in node.value:

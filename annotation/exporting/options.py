@@ -29,6 +29,7 @@ class Options:
     min_confidence: float | None = None
     test_share: float | None = None
     since: int | None = None  # the import that a change list starts from
+    wait: bool = True  # for the jobs that are still working out labels
 
     @property
     def least_confidence(self) -> float | None:
@@ -55,6 +56,6 @@ class Options:
             self.baseline(project)
 
     def baseline(self, project: Project) -> Import:
-        if batch := project.imports.filter(pk=self.since, status=Import.Status.DONE).first():
+        if batch := project.imports.filter(pk=self.since or 0, status=Import.Status.DONE).first():
             return batch
         raise Refused(_("Choose a finished import of this project to compare with."))

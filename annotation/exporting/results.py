@@ -50,6 +50,7 @@ def label_counts(records: list[Record], suggested: set[str]) -> dict[str, Any]:
     return {
         "intents": len(intents),
         "suggested_names": len(intents & suggested),
+        "unlabelled": sum(not record.intent and not record.aside for record in records),
         "predictions": sum(record.origin == "prediction" for record in records),
     }
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from django.db.models import TextField
@@ -82,7 +82,8 @@ def read(project: Project) -> Rows:
 
 def _sources(project: Project) -> Iterable[tuple]:
     rows = SourceRow.objects.filter(batch__project=project, batch__status=Import.Status.DONE)
-    own = ["utterance", "batch", "text", Cast("spans", TextField()), Cast("columns", TextField()), "state", "intent"]
+    as_text = [Cast(name, TextField()) for name in ("spans", "columns")]  # msgspec reads these faster than Django
+    own: list[Any] = ["utterance", "batch", "text", *as_text, "state", "intent"]
     known = [f"utterance__{name}" for name in ("corrected", "text", "state", "intent", "origin", "confidence")]
     return rows.exclude(utterance__state=State.REMOVED).order_by("pk").values_list(*own, *known)
 

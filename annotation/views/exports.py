@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
-from annotation import exporting
+from annotation import archive, exporting
 from annotation.access import Request, may_create_projects, requires
 from annotation.errors import Refused
 from annotation.exporting import Content, Options
@@ -65,12 +65,20 @@ def exports(request: Request, project: Project) -> HttpResponse:
     return _page(request, project, request.GET.get("tab", ""))
 
 
-@requires(Role.ADMIN)
+@requires(Role.ADMIN, even_archived=True)
 def export(request: Request, project: Project, job: int) -> HttpResponse:
     found = get_object_or_404(exporting.exports(project), pk=job)
+    if request.method == "POST":
+        exporting.hurry(found)
+    if found.is_unfinished and request.GET.get("waiting") == _awaited(found):
+        return HttpResponse(status=204)  # nothing new to read out, and the button keeps its focus
     if is_htmx(request):
         return _show(request, project, found)
     return _page(request, project, found.arguments["content"], found)
+
+
+def _awaited(job: Job) -> str:
+    return job.waits_for.kind if job.waits_for and job.waits_for.is_unfinished else ""
 
 
 def _page(request: Request, project: Project, tab: str, job: Job | None = None) -> HttpResponse:
@@ -82,16 +90,17 @@ def _page(request: Request, project: Project, tab: str, job: Job | None = None) 
         "tabs": TABS,
         "tab": tab,
         "job": job,
+        "awaited": job and _awaited(job),
         "writers": WRITERS,
         "confident": round(100 * CONFIDENT),
         "batches": project.imports.filter(status=Import.Status.DONE).defer("kept").order_by("-trusted", "-pk"),
-        "earlier": earlier.exclude(pk=job.pk if job else None),
+        "earlier": earlier.exclude(pk=job.pk if job else 0),
     }
     return render(request, "exports/page.html", context)
 
 
 def _show(request: Request, project: Project, job: Job) -> HttpResponse:
-    response = render(request, "exports/job.html", {"project": project, "job": job})
+    response = render(request, "exports/job.html", {"project": project, "job": job, "awaited": _awaited(job)})
     response["Content-Location"] = reverse("export", args=[project.pk, job.pk])
     return response
 
@@ -134,19 +143,19 @@ def update_bot(request: Request, project: Project) -> HttpResponseBase:
 
 
 def restore_archive(request: Request) -> HttpResponse:
-    from annotation import archive
-
     if not may_create_projects(request.user):
         raise PermissionDenied(_("Only an admin can start a project."))
     if request.method != "POST":
         return render(request, "exports/restore.html")
     try:
-        if "file" not in request.FILES:
+        if (upload := request.FILES.get("file")) is None:
             raise Refused(_("Choose an archive first."))
-        project = archive.restore(request.FILES["file"], request.user, "own_work" in request.POST)
+        project, notes = archive.restore(upload, request.user, "own_work" in request.POST)
     except Refused as error:
         return render(request, "exports/restore.html", {"error": error}, status=400)
     messages.success(request, _("The project is restored. Invite your team from its Team page."))
+    for note in notes:
+        messages.warning(request, note)
     return redirect("overview", project.pk)
 
 

@@ -1,0 +1,253 @@
+"""Projects, their members and their jobs."""
+
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers as s
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.response import Response
+
+from annotation import archive, projects, team
+from annotation.access import open_project
+from annotation.api.base import Endpoints, Filters, Input, Request, RoleName, Share, author, needs
+from annotation.jobs import queue
+from annotation.jobs.kinds import KINDS
+from annotation.languages import language_choices
+from annotation.models import Job, Progress, Project, Role, Worker
+
+
+class EstimateSerializer(s.ModelSerializer):
+    accuracy = s.FloatField(help_text="The estimated share of right labels, between `low` and `high`.")
+
+    class Meta:
+        model = Progress
+        fields = ["answers", "intents", "accuracy", "low", "high", "gain", "can_stop"]
+
+
+class ProjectSerializer(s.ModelSerializer):
+    role = RoleName(help_text="Yours.")
+    method = s.DictField(help_text="A published clustering method; empty for the default engine.")
+    audit_method = s.DictField()
+
+    class Meta:
+        model = Project
+        fields = ["id", "role", "created", *projects.SETTINGS]
+
+
+class ProjectDetailSerializer(ProjectSerializer):
+    utterances = s.IntegerField(source="utterances.count")
+    intents = s.IntegerField(source="intents.count")
+    working = s.SerializerMethodField(help_text="The kinds of job that are waiting or running.")
+    worker = s.SerializerMethodField(help_text="Whether a worker is there to run them.")
+    estimate = s.SerializerMethodField()
+
+    class Meta(ProjectSerializer.Meta):
+        fields = [*ProjectSerializer.Meta.fields, "utterances", "intents", "working", "worker", "estimate"]
+
+    def get_working(self, project: Project) -> list[str]:
+        return sorted(set(project.jobs.unfinished().values_list("kind", flat=True)))
+
+    def get_worker(self, project: Project) -> bool:
+        return Worker.objects.alive().exists()
+
+    @extend_schema_field(EstimateSerializer(allow_null=True))
+    def get_estimate(self, project: Project) -> Any:
+        newest = project.progress.order_by("answers").last()
+        return newest and EstimateSerializer(newest).data
+
+
+class NewProject(Input):
+    name = s.CharField(max_length=200)
+    language = s.ChoiceField(sorted(dict(language_choices())), help_text="Of the utterances, in ISO 639-1.")
+    guidelines = s.CharField(required=False, allow_blank=True, help_text="Shown to experts while they answer.")
+    second_opinion = Share(required=False, help_text="The share of pairs that a second expert answers too.")
+    words_only = s.BooleanField(required=False, help_text="Compare by words, without the sentence model.")
+
+
+class Settings(NewProject):
+    archived = s.BooleanField(required=False)
+    encoder = s.CharField(required=False, allow_blank=True, max_length=500, help_text="For superusers only.")
+    method = s.DictField(required=False, help_text="A published clustering method; empty for the default engine.")
+    audit_method = s.DictField(required=False)
+
+    def get_fields(self) -> dict[str, s.Field]:
+        fields = super().get_fields()
+        fields["name"].required = fields["language"].required = False
+        return fields
+
+
+class ProjectFilters(Filters):
+    archived = s.BooleanField(required=False)
+
+
+class Deletion(Input):
+    name = s.CharField(help_text="The project's name, to confirm.")
+
+
+class Restoration(Input):
+    file = s.FileField(help_text="A project archive.")
+    own_work = s.BooleanField(default=False, help_text="The author of your name in the archive is you.")
+
+
+class RestoredSerializer(s.Serializer):
+    project = ProjectDetailSerializer()
+    notes = s.ListField(child=s.CharField(), help_text="Settings that could not be kept.")
+
+
+class Projects(Endpoints):
+    lookup_url_kwarg = "project"
+
+    def get_serializer_class(self) -> type[s.BaseSerializer]:
+        return ProjectSerializer if self.action == "list" else ProjectDetailSerializer
+
+    @extend_schema(parameters=[ProjectFilters])
+    def list(self, request: Request) -> Response:
+        """Your projects."""
+        return self.page(Project.objects.open_to(request.user).filter(**self.asked(ProjectFilters)).order_by("pk"))
+
+    @extend_schema(request=NewProject, responses={201: ProjectDetailSerializer})
+    def create(self, request: Request) -> Response:
+        """Start a project. You must be an admin of another one, or run the install."""
+        values = self.sent(NewProject)
+        with transaction.atomic():
+            project = projects.create(request.user, values.pop("name"), values.pop("language"))
+            projects.update(project, request.user, **values)
+        return self.one(project, 201)
+
+    @needs(Role.VIEWER)
+    def retrieve(self, request: Request, project: Project) -> Response:
+        """A project, with its size, its estimate and the work in hand."""
+        return self.one(project)
+
+    @extend_schema(request=Settings)
+    @needs(Role.ADMIN, even_archived=True)
+    def partial_update(self, request: Request, project: Project) -> Response:
+        """Change settings, or archive or reopen the project."""
+        projects.update(project, request.user, **self.sent(Settings))
+        return self.one(open_project(request.user, project.pk, Role.ADMIN))
+
+    @extend_schema(parameters=[Deletion])
+    @needs(Role.ADMIN, even_archived=True)
+    def destroy(self, request: Request, project: Project) -> Response:
+        """Delete a project for good."""
+        projects.delete(project, request.user, self.asked(Deletion)["name"])
+        return Response(status=204)
+
+    @extend_schema(request=Restoration, responses={201: RestoredSerializer})
+    @action(methods=["post"], detail=False, parser_classes=[MultiPartParser])
+    def restore(self, request: Request) -> Response:
+        """Make a new project from an archive."""
+        project, notes = archive.restore(user=request.user, **self.sent(Restoration))
+        return Response(RestoredSerializer({"project": project, "notes": notes}).data, 201)
+
+
+class MemberSerializer(s.Serializer):
+    id = s.IntegerField()
+    username = s.CharField(source="user.username")
+    role = RoleName()
+
+
+class ChosenRole(Input):
+    role = RoleName()
+
+
+class Members(Endpoints):
+    serializer_class = MemberSerializer
+
+    @needs(Role.VIEWER)
+    def list(self, request: Request, project: Project) -> Response:
+        """The team. People join through an invitation."""
+        return self.page(project.members.select_related("user").order_by("pk"))
+
+    @extend_schema(request=ChosenRole)
+    @needs(Role.ADMIN, even_archived=True)
+    def update(self, request: Request, project: Project, pk: int) -> Response:
+        """Change a member's role."""
+        member = get_object_or_404(project.members, pk=pk)
+        team.set_role(project, request.user, member, self.sent(ChosenRole)["role"])
+        return self.one(member)
+
+    @needs(Role.ADMIN, even_archived=True)
+    def destroy(self, request: Request, project: Project, pk: int) -> Response:
+        """Remove a member. Their work stays."""
+        team.remove(project, request.user, get_object_or_404(project.members, pk=pk))
+        return Response(status=204)
+
+
+class InvitationSerializer(s.Serializer):
+    id = s.IntegerField()
+    role = RoleName()
+    author = author()
+    created = s.DateTimeField()
+    link = s.CharField(required=False, help_text="Given only when the invitation is made.")
+
+
+class Invitations(Endpoints):
+    serializer_class = InvitationSerializer
+
+    @needs(Role.ADMIN)
+    def list(self, request: Request, project: Project) -> Response:
+        """The invitations that can still be used."""
+        return self.page(team.invitations(project))
+
+    @extend_schema(request=ChosenRole, responses={201: InvitationSerializer})
+    @needs(Role.ADMIN, even_archived=True)
+    def create(self, request: Request, project: Project) -> Response:
+        """Make a link with which one person joins."""
+        invitation, path = team.invite(project, request.user, self.sent(ChosenRole)["role"])
+        link = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+        return Response({**self.get_serializer(invitation).data, "link": link}, 201)
+
+    @needs(Role.ADMIN, even_archived=True)
+    def destroy(self, request: Request, project: Project, pk: int) -> Response:
+        """Withdraw an invitation."""
+        team.revoke(project, request.user, get_object_or_404(project.invitations, pk=pk))
+        return Response(status=204)
+
+
+class JobSerializer(s.ModelSerializer):
+    progress = s.FloatField(help_text="From 0 to 1.")
+
+    class Meta:
+        model = Job
+        fields = ["id", "kind", "state", "progress", "error", "attempts", "created", "finished"]
+
+
+class JobFilters(Filters):
+    kind = s.ChoiceField(list(KINDS), required=False)
+    state = s.ChoiceField(Job.State.values, required=False)
+
+
+class Jobs(Endpoints):
+    serializer_class = JobSerializer
+
+    @extend_schema(parameters=[JobFilters])
+    @needs(Role.VIEWER)
+    def list(self, request: Request, project: Project) -> Response:
+        """Background work, newest first. Of kinds that recur, such as refits, only the last finished job is kept."""
+        return self.page(project.jobs.filter(**self.asked(JobFilters)).defer("arguments", "result").order_by("-pk"))
+
+    @needs(Role.VIEWER)
+    def retrieve(self, request: Request, project: Project, pk: int) -> Response:
+        """One job."""
+        return self.one(get_object_or_404(project.jobs, pk=pk))
+
+    @extend_schema(request=None, responses={204: None})
+    @action(methods=["post"], detail=True)
+    @needs(Role.EXPERT)
+    def retry(self, request: Request, project: Project, pk: int) -> Response:
+        """Try a failed or cancelled job again."""
+        queue.retry(get_object_or_404(project.jobs, pk=pk))
+        return Response(status=204)
+
+    @extend_schema(request=None, responses={204: None})
+    @action(methods=["post"], detail=True)
+    @needs(Role.ADMIN)
+    def cancel(self, request: Request, project: Project, pk: int) -> Response:
+        """Stop an import or an export. Other jobs keep the project consistent, and must finish."""
+        queue.cancel(get_object_or_404(project.jobs, pk=pk, kind__in=["import", "export"]))
+        return Response(status=204)
