@@ -168,7 +168,8 @@ def test_a_refusal_carries_what_a_preview_needs_to_correct_it():
         ("foo,bar\n" + "".join(f"my order {n} is late,late\nrefund {n},refund\n" for n in range(9)), "header", True),
         ("".join(f"order {n} is late,chat,late\nrefund order {n},mail,refund\n" for n in range(9)), "intent_column", 2),
         (
-            "id;one;two\n1;where is my order;it is on its way\n2;I want my money back;we will refund you\n3;can I pay by card;yes, with any card\n",
+            "id;one;two\n1;where is my order;it is on its way\n"
+            "2;I want my money back;we will refund you\n3;can I pay by card;yes, with any card\n",
             "text_column",
             1,
         ),
