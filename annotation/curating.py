@@ -17,7 +17,7 @@ def by_size(project: Project) -> list[Intent]:
 
 def by_title(project: Project) -> list[Intent]:
     """Every intent in alphabetical order, the named ones first."""
-    intents = project.intents.only("project", "name", "suggested_name", "colour")
+    intents = project.intents.only("project", "name", "suggested_name", "keywords", "colour")
     return sorted(intents, key=lambda intent: (not intent.name, fold(intent.title)))
 
 
@@ -54,3 +54,9 @@ def unconfirmed(project: Project, intent: Intent) -> UtteranceQuerySet:
     """The predicted members that nobody has yet confirmed or turned away, least sure first."""
     turned_away = Placement.objects.filter(intent=intent, excluded=True, decision__withdrawn=None)
     return members(project, intent).filter(origin=Origin.PREDICTION).exclude(pk__in=turned_away.values("utterance"))
+
+
+def next_to_check(project: Project) -> Intent | None:
+    """The intent with the most members that are only predicted."""
+    doubtful = sorted((i for i in by_size(project) if i.confirmed < i.size), key=lambda i: i.confirmed - i.size)
+    return next((intent for intent in doubtful if unconfirmed(project, intent).exists()), None)

@@ -1,10 +1,12 @@
 """The Intents screen: the list, where intents get their names, and the page of each."""
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.urls import path, reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotation import curating, decisions, labels
@@ -47,17 +49,20 @@ def _standing(project: Project, pk: int) -> Intent | None:
     return project.intents.filter(pk=pk).with_sizes().first()
 
 
-def _successor(project: Project, pk: int) -> HttpResponse:
+def _successor(request: Request, project: Project, pk: int) -> HttpResponse:
     """Links outlive intents: one leads to the intent that it was merged into, or to the list."""
     get_object_or_404(project.all_intents, pk=pk)
     root = labels.intent_roots(project)[pk]
-    return redirect("intent", project.pk, root) if root and root != pk else redirect("intents", project.pk)
+    if root and root != pk:
+        return redirect("intent", project.pk, root)
+    messages.info(request, _("That intent is no longer there: it was deleted, or its utterances went to others."))
+    return redirect("intents", project.pk)
 
 
 @requires(Role.VIEWER)
 def show(request: Request, project: Project, intent: int) -> HttpResponse:
     if (shown := _standing(project, intent)) is None:
-        return _successor(project, intent)
+        return _successor(request, project, intent)
     context = {"project": project, "screen": "intents", "intent": shown}
     context |= rows_of(request, project, curating.members(project, shown))
     context["examples"] = curating.examples(project, [shown]).get(shown.pk)
@@ -67,7 +72,7 @@ def show(request: Request, project: Project, intent: int) -> HttpResponse:
 @requires(Role.EXPERT)
 def check(request: Request, project: Project, intent: int) -> HttpResponse:
     if (shown := _standing(project, intent)) is None:
-        return _successor(project, intent)
+        return _successor(request, project, intent)
     waiting = curating.unconfirmed(project, shown)
     context = {
         "project": project,
@@ -78,7 +83,7 @@ def check(request: Request, project: Project, intent: int) -> HttpResponse:
         "waiting": waiting.count(),
     }
     if not context["screenful"]:
-        context["next"] = next((i for i in curating.by_size(project) if i != shown and i.confirmed < i.size), None)
+        context["next"] = curating.next_to_check(project)
     return render(request, "intents/screenful.html" if is_htmx(request) else "intents/check.html", context)
 
 

@@ -4,9 +4,11 @@ from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import path
 from django.utils.text import Truncator
+from django.views.decorators.http import require_POST
 
 from annotation import curating, maps, progress
 from annotation.access import Request, requires
+from annotation.jobs import queue
 from annotation.middleware import is_htmx
 from annotation.models import File, Project, Role
 from annotation.views.selection import ids_in
@@ -40,10 +42,18 @@ def show(request: Request, project: Project) -> HttpResponse:
 
 @requires(Role.VIEWER)
 def points(request: Request, project: Project) -> HttpResponse:
-    """204 until the map has been drawn."""
+    # Read first: a job that ends between the two must not leave us saying that no map is coming.
+    coming = project.jobs.unfinished().filter(kind__in=["import", "prepare", "map"]).exists()
     if (file := File.objects.newest(project, "map")) is None:
-        return HttpResponse(status=204)
+        return HttpResponse(status=204, headers={"X-Map": "drawing" if coming else "missing"})
     return HttpResponse(maps.payload(project, file), content_type="application/octet-stream")
+
+
+@require_POST
+@requires(Role.EXPERT)
+def draw(request: Request, project: Project) -> HttpResponse:
+    queue.request(project, "map")
+    return HttpResponse(status=204, headers={"HX-Trigger": "changed"})
 
 
 @requires(Role.VIEWER)
@@ -55,5 +65,6 @@ def texts(request: Request, project: Project) -> HttpResponse:
 urlpatterns = [
     path("projects/<int:project>/overview/", show, name="overview"),
     path("projects/<int:project>/map/points/", points, name="map_points"),
+    path("projects/<int:project>/map/draw/", draw, name="draw_map"),
     path("projects/<int:project>/map/texts/", texts, name="map_texts"),
 ]

@@ -76,11 +76,11 @@ def bring_back(request: Request, project: Project) -> HttpResponse:
 @require_POST
 @requires(Role.ADMIN)
 def erase(request: Request, project: Project) -> HttpResponse:
-    if not (ids := ids_in(request)):
-        raise Refused(_("Select at least one utterance first."))
     if request.POST.get("understood") != "yes":
         raise Refused(_("Tick the box to confirm that this cannot be undone."))
-    count = erasing.erase(project, request.user, ids)
+    count = erasing.erase(project, request.user, ids_in(request))
+    if count > erasing.AT_ONCE:
+        return toast(request, project, _("Erasing has begun. The top of the page shows its progress."))
     message = ngettext("Erased %(count)s utterance for good", "Erased %(count)s utterances for good", count)
     return toast(request, project, message % {"count": intcomma(count)})
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.core.paginator import Paginator
-from django.db.models import prefetch_related_objects
+from django.db.models import BigIntegerField, prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
@@ -27,11 +27,11 @@ STATES = [(value, label) for value, label in State.choices if value != State.REM
 class Filters(forms.Form):
     q = forms.CharField(required=False)
     by = forms.ChoiceField(choices=[("words", "words"), ("meaning", "meaning")], required=False)
-    intent = forms.IntegerField(required=False)
+    intent = forms.IntegerField(required=False, min_value=1, max_value=BigIntegerField.MAX_BIGINT)
     origin = forms.ChoiceField(choices=Origin.choices, required=False)
     state = forms.ChoiceField(choices=STATES, required=False)
-    batch = forms.IntegerField(required=False)
-    decision = forms.IntegerField(required=False)
+    batch = forms.IntegerField(required=False, min_value=1, max_value=BigIntegerField.MAX_BIGINT)
+    decision = forms.IntegerField(required=False, min_value=1, max_value=BigIntegerField.MAX_BIGINT)
 
 
 def _filters(request: Request) -> dict[str, Any]:

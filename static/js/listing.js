@@ -1,19 +1,22 @@
 // Keeps #listing current without ever changing it under someone's hands.
 // It follows the user's own changes. With `data-follows-refits` it follows every refit; with `data-still`, none;
-// otherwise just the one that a change, or the change that led to this page, sets off.
+// otherwise just the one that a change, or the change that led to this page, sets off. An empty list follows them all.
 const listing = document.getElementById("listing");
 const POINTER_REST_MS = 2500;
 const REFIT_WITHIN_MS = 15000;
+const GLANCE_MS = 400;
 let due = null; // "changed" or "refitted"
 let asked = null;
-let changedAt = Date.now();
+let awaitedUntil = Date.now() + REFIT_WITHIN_MS;
+let shownAt = 0;
 let pointedAt = 0;
 
 function occupied(reason) {
   const fields = [...listing.querySelectorAll(".naming input[name=name]")];
   if (document.querySelector("dialog[open]") || listing.querySelector("form.htmx-request")) return true;
-  if (fields.some((field) => field === document.activeElement || field.value !== field.defaultValue)) return true;
+  if (fields.includes(document.activeElement)) return true;
   if (reason === "changed") return false;
+  if (fields.some((field) => field.value !== field.defaultValue)) return true;
   const selecting = document.getElementById("selected")?.value || listing.querySelector(".taken");
   return Boolean(selecting) || document.hidden || Date.now() - pointedAt < POINTER_REST_MS;
 }
@@ -28,13 +31,13 @@ setInterval(catchUp, 300);
 listing.addEventListener("pointermove", () => (pointedAt = Date.now()));
 
 document.addEventListener("changed", () => {
-  [due, changedAt] = ["changed", Date.now()];
+  [due, awaitedUntil] = ["changed", Infinity];
   setTimeout(catchUp);
 });
 document.addEventListener("refitted", () => {
-  const awaited = Date.now() - changedAt < REFIT_WITHIN_MS && !listing.matches("[data-still]");
-  if (awaited || listing.matches("[data-follows-refits]")) due ??= "refitted";
-  changedAt = 0;
+  const awaited = Date.now() < awaitedUntil && !listing.matches("[data-still]");
+  if (awaited || listing.matches("[data-follows-refits], :has(> .empty)")) due ??= "refitted";
+  awaitedUntil = 0;
 });
 
 // The user may have begun while the new list was on its way.
@@ -44,9 +47,11 @@ listing.addEventListener("htmx:beforeSwap", ({ detail }) => {
   due ??= asked;
 });
 
-// A screenful is confirmed once, however often the key is pressed before the next one shows.
-document.addEventListener("htmx:beforeRequest", (event) => {
-  if (event.detail.elt.matches("[data-once=done]")) event.preventDefault();
+// A screenful is confirmed once, and a key pressed twice does not confirm the next one unread.
+listing.addEventListener("htmx:afterSwap", () => (shownAt = Date.now()));
+listing.addEventListener("htmx:beforeRequest", (event) => {
+  const { once } = event.detail.elt.dataset;
+  if (once === "done" || (once === "" && Date.now() - shownAt < GLANCE_MS)) event.preventDefault();
 });
 
 document.addEventListener("htmx:afterRequest", ({ detail: { elt, xhr, successful, requestConfig } }) => {

@@ -35,7 +35,7 @@ function parse(buffer) {
 
 async function load() {
   if (!due || loading || gesture || document.hidden || Date.now() - loadedAt < RELOAD_MS) return;
-  [due, loading] = [false, true];
+  [due, loading, loadedAt] = [false, true, Date.now()];
   try {
     const response = await fetch(map.dataset.points, { redirect: "error" });
     if (!response.ok) throw new Error(response.statusText);
@@ -43,17 +43,20 @@ async function load() {
       const current = scatter.points.ids[scatter.current];
       scatter.show(parse(await response.arrayBuffer()));
       scatter.current = scatter.points.ids.indexOf(current);
-      [texts, canvas.hidden, loadedAt] = [new Map(), false, Date.now()];
+      [texts, canvas.hidden] = [new Map(), false];
       showSelection();
     }
-    document.getElementById("map-waiting").hidden = !canvas.hidden;
-    document.getElementById("map-failed").hidden = true;
+    explain(response.headers.get("X-Map"));
   } catch {
-    [due, loadedAt] = [true, Date.now()];
-    document.getElementById("map-waiting").hidden = true;
-    document.getElementById("map-failed").hidden = !canvas.hidden;
+    due = true;
+    explain("unreachable");
   }
   loading = false;
+}
+
+/** Says why there is no map, unless an earlier one is still there. */
+function explain(why) {
+  for (const note of map.querySelectorAll("[data-why]")) note.hidden = !canvas.hidden || note.dataset.why !== why;
 }
 
 async function textsOf(ids) {
@@ -179,11 +182,11 @@ canvas.addEventListener("keydown", (event) => {
 });
 
 map.addEventListener("click", ({ target }) => {
-  const button = target.closest("button");
+  const button = target.closest("#lasso, [data-zoom]");
   if (!button) return;
   if (button === lasso) return setLasso(lasso.ariaPressed !== "true");
   const around = scatter.current < 0 ? [] : scatter.position(scatter.current);
-  scatter.zoomBy(Number(button.dataset.zoom ?? 0), ...around);
+  scatter.zoomBy(Number(button.dataset.zoom), ...around);
   pointAt(-1);
 });
 

@@ -14,20 +14,47 @@ function edit(heading, editing) {
   if (editing) document.activeElement.select();
 }
 
+function cancel(field) {
+  const heading = field.closest(".heading");
+  const named = heading.querySelector(".title");
+  field.value = field.defaultValue = named ? field.placeholder : "";
+  heading.querySelector(".taken")?.remove();
+  if (named) edit(heading, false);
+}
+
 listing.addEventListener("click", ({ target }) => {
   if (target.closest("#start-naming")) go(fields()[0]);
   if (target.closest(".rename")) edit(target.closest(".heading"), true);
 });
 
 // The next field is ready before the server replies, so that no key press is lost.
-listing.addEventListener("submit", ({ target }) => {
+listing.addEventListener("submit", (event) => {
+  const { target } = event;
   if (!target.matches(".naming")) return;
   const field = target.elements.name;
   const all = fields();
   field.value = field.value.trim() || field.placeholder;
   field.blur();
-  if (!target.parentElement.querySelector(".title")) go(all[all.indexOf(field) + 1]);
+  if (!target.parentElement.querySelector(".title")) return go(all[all.indexOf(field) + 1]);
+  if (field.value !== field.placeholder) return;
+  event.preventDefault();
+  event.stopPropagation();
+  cancel(field);
 }, true);
+
+// Names that were begun and not yet saved outlive a new list.
+let drafts = [];
+listing.addEventListener("htmx:beforeSwap", ({ target }) => {
+  const begun = (field) => field.value !== field.defaultValue || field.form.nextElementSibling;
+  if (target === listing) drafts = fields().filter(begun).map((field) => [field.id, field.closest(".heading")]);
+});
+listing.addEventListener("htmx:afterSwap", ({ target }) => {
+  if (target !== listing) return;
+  for (const [id, heading] of drafts) {
+    document.getElementById(id)?.closest(".heading").replaceWith(heading);
+    htmx.process(heading);
+  }
+});
 
 listing.addEventListener("keydown", (event) => {
   const field = event.target;
@@ -36,10 +63,5 @@ listing.addEventListener("keydown", (event) => {
   // A held Enter would take every suggestion on the page.
   if (step || (event.key === "Enter" && event.repeat)) event.preventDefault();
   if (step) go(fields()[fields().indexOf(field) + step]);
-  if (event.key === "Escape") {
-    const heading = field.closest(".heading");
-    field.value = field.defaultValue = heading.querySelector(".title") ? field.placeholder : "";
-    heading.querySelector(".taken")?.remove();
-    if (heading.querySelector(".title")) edit(heading, false);
-  }
+  if (event.key === "Escape") cancel(field);
 });

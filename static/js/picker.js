@@ -6,11 +6,12 @@
   function filter(picker) {
     const typed = picker.querySelector("input").value.trim();
     const words = fold(typed).split(/[\s_]+/);
-    let exact;
+    let exact, inTitle;
     for (const choice of picker.querySelectorAll("[name=intent]")) {
-      const title = fold(choice.textContent);
-      choice.hidden = !words.every((word) => title.includes(word));
+      const [title, whole] = [choice.firstElementChild, choice].map((part) => fold(part.textContent));
+      choice.hidden = !words.every((word) => whole.includes(word));
       if (title === fold(typed)) exact ??= choice;
+      if (words.every((word) => title.includes(word))) inTitle ??= choice;
     }
     const create = picker.querySelector("[name=new_name]");
     if (create) {
@@ -20,7 +21,7 @@
     const choices = shown(picker);
     picker.querySelector(".choices > p").hidden = choices.length > 0;
     picker.querySelector(".first")?.classList.remove("first");
-    if (typed) (exact ?? choices[0])?.classList.add("first");
+    if (typed) (exact ?? inTitle ?? choices[0])?.classList.add("first");
     picker.querySelector(".first")?.scrollIntoView({ block: "nearest" });
   }
 

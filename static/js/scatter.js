@@ -5,6 +5,7 @@ const MARGIN = 24;
 const MOST_ZOOM = 200;
 const MOST_LABELS = 40;
 const LABEL_CHARACTERS = 24;
+const LABEL_LIFT = 15; // pixels, so that a small intent shows under its name
 
 const median = (values) => Float32Array.from(values).sort()[values.length >> 1];
 
@@ -50,7 +51,7 @@ export class Scatter {
     const tints = this.points.legend.map((intent) => (hues[intent.colour] ??= channels("--tint", `hue-${intent.colour}`)));
     this.palette = Uint8Array.from([channels("--line-strong"), ...tints].flat());
     this.ground = new Uint32Array(Uint8Array.of(...channels("--surface"), 255).buffer)[0];
-    this.ink = { text: colour("--text"), halo: colour("--surface", 0.9), accent: colour("--accent"), wash: colour("--accent", 0.1) };
+    this.ink = { text: colour("--text"), halo: colour("--surface", 0.8), accent: colour("--accent"), wash: colour("--accent", 0.1) };
     this.redraw();
   }
 
@@ -166,16 +167,19 @@ export class Scatter {
     const { context, canvas, frame } = this;
     const family = getComputedStyle(canvas).fontFamily;
     const boxes = [];
-    Object.assign(context, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3, strokeStyle: this.ink.halo });
+    Object.assign(context, { textAlign: "center", textBaseline: "middle" });
     for (const label of this.#labels) {
       let [x, y] = this.position(label.point, frame);
+      y -= LABEL_LIFT;
       if (x < 0 || y < 8 || x > canvas.clientWidth || y > canvas.clientHeight - 8) continue;
-      const font = `${label.named ? 600 : 400} 11.5px ${family}`;
+      const font = `${label.named ? 600 : 450} 11.5px ${family}`;
       const half = (label.half ??= Object.assign(context, { font }).measureText(label.text).width / 2 + 6);
       x = Math.min(canvas.clientWidth - half, Math.max(half, x));
       if (boxes.some((box) => Math.abs(box.x - x) < box.half + half + 12 && Math.abs(box.y - y) < 30)) continue;
+      context.beginPath();
+      context.roundRect(x - half + 2, y - 8, 2 * half - 4, 16, 4);
+      Object.assign(context, { fillStyle: this.ink.halo }).fill();
       Object.assign(context, { font, fillStyle: this.ink.text });
-      context.strokeText(label.text, x, y);
       context.fillText(label.text, x, y);
       if (boxes.push({ x, y, half }) === MOST_LABELS) break;
     }

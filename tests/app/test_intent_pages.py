@@ -6,22 +6,12 @@ from django.urls import reverse
 from annotation import decisions
 from annotation.models import Origin, State
 from tests.app.helpers import find, load, play, work
-
-HTMX = {"HX-Request": "true"}
-MARKUP = "<img src=x onerror=alert(1)>"
+from tests.app.pages import MARKUP, get, post
 
 
 @pytest.fixture
 def web(browser_of, expert):
     return browser_of(expert)
-
-
-def post(web, view, *arguments, **data):
-    return web.post(reverse(view, args=[getattr(a, "pk", a) for a in arguments]), data, headers=HTMX)
-
-
-def get(web, view, *arguments, **query):
-    return web.get(reverse(view, args=[getattr(a, "pk", a) for a in arguments]), query)
 
 
 def ticked(page):
