@@ -10,10 +10,34 @@ from django.utils.translation import gettext as _
 from annotation import decisions
 from annotation.errors import Refused
 from annotation.jobs import queue
-from annotation.leases import LEASE, next_pairs
-from annotation.models import Answer, Decision, Pair, Project, Role, Verdict
+from annotation.leases import LEASE, held_by_others, next_pairs
+from annotation.models import Answer, Decision, Job, Pair, Project, Role, Verdict
 
-__all__ = ["answer", "change", "last_act", "next_pairs", "take_back", "withdraw"]
+__all__ = ["answer", "change", "last_act", "next_pairs", "next_pairs_or_why", "take_back", "withdraw"]
+
+BRING_PAIRS = {"import", "restore", "prepare", "refit"}
+
+
+def next_pairs_or_why(project: Project, user: User, count: int = 1) -> tuple[list[Pair], str]:
+    """Pairs for an expert or, when there is none, a word that says why."""
+    if not project.archived and (pairs := next_pairs(project, user, count)):
+        return pairs, ""
+    why = _why_none(project, user)
+    if why in ("held", "settled") and (pairs := next_pairs(project, user, count)):
+        return pairs, ""  # a refit ended between the two looks
+    return [], why
+
+
+def _why_none(project: Project, user: User) -> str:
+    if project.archived:
+        return "archived"
+    if working := set(project.jobs.unfinished().values_list("kind", flat=True)) & BRING_PAIRS:
+        return "thinking" if working == {"refit"} and project.fitted_job else "preparing"
+    if project.jobs.filter(state=Job.State.FAILED, kind__in=["prepare", "refit"]).exists():
+        return "failed"
+    if not project.utterances.exists():
+        return "empty"
+    return "held" if held_by_others(project, user) else "settled"
 
 
 @transaction.atomic

@@ -30,8 +30,20 @@ def start_django() -> None:
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
-    if argv[:1] == ["manage"]:
-        return manage(argv[1:])
+    try:
+        return manage(argv[1:]) if argv[:1] == ["manage"] else dispatch(argv)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain when it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (ValueError, OSError) as error:
+        print(f"intentloom: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def dispatch(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="intentloom", description="Turn customer messages into a training set.")
     parser.add_argument("--version", action="version", version=version("intentloom"))
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -42,17 +54,7 @@ def main(argv: list[str] | None = None) -> int:
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
     args = parser.parse_args(argv)
-    try:
-        return args.run(args)
-    except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Python would complain when it flushes on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    except (ValueError, OSError) as error:
-        print(f"intentloom: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        return 130
+    return args.run(args)
 
 
 def manage(argv: list[str]) -> int:

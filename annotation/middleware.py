@@ -1,7 +1,10 @@
-"""What every page needs so that htmx requests and plain ones behave alike."""
+"""What every request passes through."""
 
 from collections.abc import Callable
+from urllib.parse import urlsplit
 
+from django.conf import settings
+from django.core.exceptions import MiddlewareNotUsed
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
@@ -9,13 +12,28 @@ from django.utils.translation import gettext as _
 
 from annotation.errors import Refused
 
+Handler = Callable[[HttpRequest], HttpResponse]
+
 
 def is_htmx(request: HttpRequest) -> bool:
     return "HX-Request" in request.headers
 
 
+def at_public_url(get_response: Handler) -> Handler:
+    """Take every request as made to the public URL, so that nothing depends on which headers a proxy passes on."""
+    if not settings.PUBLIC_URL:
+        raise MiddlewareNotUsed
+    public = urlsplit(settings.PUBLIC_URL)
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        request.META |= {"HTTP_HOST": public.netloc, "wsgi.url_scheme": public.scheme}
+        return get_response(request)
+
+    return middleware
+
+
 class PageMiddleware:
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+    def __init__(self, get_response: Handler) -> None:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:

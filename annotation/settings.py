@@ -1,56 +1,28 @@
 """Settings come from the environment; with none, Intentloom runs for one machine out of the user's data folder."""
 
-import secrets
 from pathlib import Path
-from urllib.parse import urlsplit
 
-import environ
-import platformdirs
-from filelock import FileLock
-
+from annotation import environment
 from annotation.api.settings import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 
-env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
 # The wheel carries templates and static files inside the package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
-DATA_DIR = Path(env.str("INTENTLOOM_DATA_DIR", "") or platformdirs.user_data_dir("intentloom")).expanduser().resolve()
-DATA_DIR.mkdir(parents=True, exist_ok=True, mode=0o700)
-REDIS_URL = env.str("REDIS_URL", "")
-PUBLIC_URL = env.str("INTENTLOOM_URL", "").rstrip("/")
+DATA_DIR = environment.data_folder()
+DATABASES = {"default": environment.database(DATA_DIR)}
+REDIS_URL = environment.redis_url()
+PUBLIC_URL = environment.public_url()
+SECRET_KEY = environment.secret_key(DATA_DIR)
+DEBUG = environment.switch("INTENTLOOM_DEBUG")
 
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.host_of(PUBLIC_URL)]
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+# HSTS for subdomains, and preloading, would bind hosts that are not ours.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
-def _stored_secret() -> str:
-    path = DATA_DIR / "secret-key"
-    with FileLock(DATA_DIR / "secret-key.lock"):
-        if not path.exists():
-            path.touch(mode=0o600)
-            path.write_text(secrets.token_urlsafe(50))
-        return path.read_text()
-
-
-SECRET_KEY = env.str("INTENTLOOM_SECRET_KEY", "") or _stored_secret()
-DEBUG = env.bool("INTENTLOOM_DEBUG", False)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-if PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
-    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-
-if env.str("DATABASE_URL", ""):
-    DATABASES = {"default": env.db("DATABASE_URL")}
-else:
-    DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "intentloom.sqlite3"}}
-DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    DATABASES["default"]["OPTIONS"] = {
-        # Without IMMEDIATE, a transaction that reads and then writes fails at once when another has written meanwhile.
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
-        # secure_delete overwrites what is erased, instead of leaving it in free pages.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
-        "PRAGMA cache_size=-32000; PRAGMA journal_size_limit=67108864",
-    }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
@@ -64,10 +36,10 @@ INSTALLED_APPS = [
     "django.forms",
     "axes",
     "rest_framework",
-    "django_filters",
     "drf_spectacular",
 ]
 MIDDLEWARE = [
+    "annotation.middleware.at_public_url",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -146,8 +118,14 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {
+        "plain": {"()": "annotation.logs.Formatter", "fmt": "%(asctime)s %(levelname)s %(name)s: %(message)s"}
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"waitress.queue": {"level": "ERROR"}},
+    "loggers": {
+        "annotation": {"level": "INFO"},
+        "django": {"handlers": []},
+        "waitress.queue": {"level": "ERROR"},
+    },
 }

@@ -6,10 +6,11 @@ import os
 import re
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import httpx
@@ -48,6 +49,13 @@ def wait_for(condition, seconds=120, pause=0.05):
     return result
 
 
+def kill_tree(process):
+    with suppress(psutil.NoSuchProcess):
+        for each in [process, *process.children(recursive=True)]:
+            each.kill()
+    process.wait()
+
+
 class Server:
     def __init__(self, folder, command=(sys.executable, "-m", "annotation"), **environment):
         self.folder, self.command, self.port = Path(folder), list(command), free_port()
@@ -78,10 +86,11 @@ class Server:
 
     def kill(self):
         """`kill -9` of the web process and its worker."""
-        with suppress(psutil.NoSuchProcess):
-            for process in [self.process, *self.process.children(recursive=True)]:
-                process.kill()
-        self.process.wait()
+        kill_tree(self.process)
+
+    def rows(self, query):
+        with closing(sqlite3.connect(self.folder / "data" / "intentloom.sqlite3", timeout=30)) as database:
+            return database.execute(query).fetchall()
 
     def run(self, *arguments):
         """Another `intentloom` command on the same install; its output."""
@@ -122,6 +131,18 @@ class Person:
     def post(self, path, files=None, **data):
         headers = {"HX-Request": "true", "X-CSRFToken": self.http.cookies["csrftoken"]}
         return self.http.post(path, data=data, files=files, headers=headers).raise_for_status()
+
+    def invite(self, project, name, role=2):
+        """A new person, who has joined the project through an invitation link."""
+        link = re.search(r'class="link" value="([^"]+)"', self.post(f"{project}team/invitations/", role=role).text)[1]
+        person = Person(self.http.base_url)
+        person.http.get(link)
+        assert "HX-Redirect" in person.post(link, username=name, password1=PASSWORD, password2=PASSWORD).headers
+        return person
+
+    def demo(self):
+        """The path of a new demo project."""
+        return self.post("/projects/demo/").headers["HX-Redirect"].removesuffix("answer/")
 
     def import_file(self, name, content, project=None, **choices):
         """Import into a project, or a new one; the project's path."""

@@ -1,10 +1,21 @@
-"""The product's settings, on a data folder of their own."""
+"""The product's settings, on a data folder of their own; INTENTLOOM_TEST_DATABASE=postgresql starts that too."""
 
+import atexit
 import os
 import tempfile
 
 _folder = tempfile.TemporaryDirectory(prefix="intentloom-tests-")
 os.environ["INTENTLOOM_DATA_DIR"] = _folder.name
+for _name in ("DATABASE_URL", "REDIS_URL", "INTENTLOOM_URL"):
+    os.environ.pop(_name, None)  # never a developer's real install
+
+POSTGRES = None
+if os.environ.get("INTENTLOOM_TEST_DATABASE") == "postgresql":
+    from tests.services import Postgres
+
+    POSTGRES = Postgres().start()
+    atexit.register(POSTGRES.__exit__)
+    os.environ["DATABASE_URL"] = POSTGRES.url()
 
 from annotation.settings import *  # noqa: E402, F403
 from annotation.settings import DATABASES  # noqa: E402

@@ -9,6 +9,7 @@ import time
 from annotation.cli import start_django
 
 THREADS = 8
+CONNECTIONS = 1000  # each open tab keeps a few
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,17 +30,32 @@ def run(args: argparse.Namespace) -> int:
     start_django()
     import waitress
     from django.conf import settings
-    from django.core.management import call_command
     from django.core.wsgi import get_wsgi_application
+    from filelock import FileLock, Timeout
 
+    from annotation import upgrading
     from annotation.accounts import setup_path
 
-    call_command("migrate", verbosity=0)
-    server = waitress.create_server(get_wsgi_application(), host=args.host, port=args.port, threads=THREADS)
+    lock = FileLock(settings.DATA_DIR / "serve.lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise ValueError(f"Another `intentloom serve` is using {settings.DATA_DIR}. Stop it first.") from None
+    upgrading.migrate()
+    everywhere = args.host in ("0.0.0.0", "::")
+    host = "127.0.0.1" if everywhere else f"[{args.host}]" if ":" in args.host else args.host
+    settings.ALLOWED_HOSTS.append(host)
+    options = {"threads": THREADS, "connection_limit": CONNECTIONS, "asyncore_use_poll": True}
+    try:
+        server = waitress.create_server(get_wsgi_application(), host=args.host, port=args.port, **options)
+    except OSError as error:
+        raise ValueError(f"Cannot listen on {args.host}:{args.port}: {error.strerror}. Try another --port.") from None
     if not settings.REDIS_URL:
         threading.Thread(target=keep_a_worker, daemon=True).start()
-    address = settings.PUBLIC_URL or f"http://{args.host}:{args.port}"
+    address = settings.PUBLIC_URL or f"http://{host}:{getattr(server, 'effective_port', args.port)}"
     print(f"Intentloom is running at {address}", flush=True)
+    if everywhere and not settings.PUBLIC_URL:
+        print("To reach it from other machines, set INTENTLOOM_URL to the address that they will use.", flush=True)
     if path := setup_path():
         print(f"Create the first admin with this one-time link: {address}{path}", flush=True)
     server.run()

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import socket
 import sys
 import threading
 
@@ -10,6 +11,9 @@ from annotation.cli import start_django
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--queue", choices=["quick", "long"], help="take only refits (quick), or only the rest (long)")
+    parser.add_argument(
+        "--check", action="store_true", help="only tell, by the exit code, if a worker runs on this host"
+    )
     parser.add_argument("--embedded", action="store_true", help=argparse.SUPPRESS)
 
 
@@ -29,14 +33,17 @@ def run(args: argparse.Namespace) -> int:
     from django.conf import settings
     from django.utils import timezone
 
+    from annotation.jobs.kinds import QUEUES
     from annotation.jobs.worker import work
-    from annotation.models import Job
+    from annotation.models import Job, Worker
 
+    if args.check:
+        return 0 if Worker.objects.alive().filter(name__startswith=f"{socket.gethostname()}:").exists() else 1
     if args.embedded:
         threading.Thread(target=end_with_parent, daemon=True).start()
         # No other worker exists, so whatever was running has died: there is no need to wait for its lease.
         Job.objects.filter(state=Job.State.RUNNING).update(lease=timezone.now(), sent=None)
     elif not settings.REDIS_URL:
         raise ValueError("Set REDIS_URL to run workers of their own. Without it, `intentloom serve` runs the jobs.")
-    work((args.queue,)) if args.queue else work()
+    work([args.queue] if args.queue else QUEUES)
     return 0

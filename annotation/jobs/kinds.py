@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
-QUICK, LONG = "quick", "long"
+QUEUES = QUICK, LONG = "quick", "long"
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import logging
 import threading
 import time
-import traceback
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -100,6 +99,7 @@ def run_job(job_id: int) -> None:
 
 
 def _attempt(run: Run) -> None:
+    began = time.monotonic()
     try:
         outcome = import_string(KINDS[run.job.kind].function)(run)
     except Superseded:
@@ -110,12 +110,13 @@ def _attempt(run: Run) -> None:
         # The database is away or full. The lease will run out, and the job will be tried again.
         log.warning("Job %s (%s) lost the database: %s", run.job.pk, run.job.kind, type(error).__name__)
     except Exception as error:
-        # An error's message may quote an utterance, so it goes to the project's members and not into the log.
-        where = "".join(traceback.format_tb(error.__traceback__))
-        log.error("Job %s (%s) failed with %s\n%s", run.job.pk, run.job.kind, type(error).__name__, where)
+        log.exception("Job %s (%s) of project %s failed", run.job.pk, run.job.kind, run.project.pk)
         run.end(Job.State.FAILED, error=f"{type(error).__name__}: {error}")
     else:
         run.end(Job.State.DONE, progress=1, result=outcome or {})
+        level = logging.DEBUG if run.job.kind == "refit" else logging.INFO
+        seconds = time.monotonic() - began
+        log.log(level, "Job %s (%s) of project %s took %.1f s", run.job.pk, run.job.kind, run.project.pk, seconds)
 
 
 def run_pending() -> None:

@@ -6,16 +6,19 @@ import socket
 import sys
 import threading
 import time
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from celery import Celery
 from django.conf import settings
 from django.db import close_old_connections, connection
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
 from django.db.models import Q
 from django.utils import timezone
 
-from annotation import compacting
-from annotation.jobs.kinds import KINDS, LONG, QUICK
+from annotation import bulk, compacting
+from annotation.jobs.kinds import KINDS, LONG
 from annotation.jobs.runner import MAX_ATTEMPTS, claimable, run_job
 from annotation.models import Job, Worker
 
@@ -26,15 +29,30 @@ RESEND_SECONDS = 3  # a message that nobody acted on by then is taken for lost
 THREADS = 4
 # Long jobs never take all of them, so that one project's import cannot starve another's refits.
 long_slots = threading.Semaphore(2)
+FORGOTTEN = timedelta(hours=1)  # how long the Jobs page lists a worker that has gone
+# Asked many times a second, and a tenth of the cost of `claimable`, which has the last word.
+MAYBE_DUE = """
+    SELECT 1 FROM annotation_job j
+    WHERE state IN ('queued', 'running') AND (sent IS NULL OR sent < %(before)s) AND (
+        state = 'running' AND lease < %(now)s OR state = 'queued' AND NOT EXISTS (
+            SELECT 1 FROM annotation_job o WHERE o.state IN ('queued', 'running')
+            AND (o.id = j.waits_for_id OR o.state = 'running' AND o.project_id = j.project_id AND o.kind = j.kind)
+        )
+    ) LIMIT 1
+"""
 
 log = logging.getLogger(__name__)
 app = Celery("intentloom", broker=settings.REDIS_URL or "memory://localhost/", fixups=[])
 app.conf.update(
-    broker_transport_options={} if settings.REDIS_URL else {"polling_interval": 0.02},
+    broker_transport_options={"max_retries": 1, "socket_timeout": 10}
+    if settings.REDIS_URL
+    else {"polling_interval": 0.02},
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
+    broker_channel_error_retry=True,
     task_ignore_result=True,
     task_publish_retry=False,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_prefetch_multiplier=16,
@@ -53,11 +71,15 @@ def job_task(job_id: int, queue: str) -> None:
             long_slots.release()
 
 
-def sweep() -> None:
+def sweep(queues: Sequence[str]) -> None:
     """Send the jobs that are due. The conditional update lets every worker sweep without sending one twice."""
     now = timezone.now()
-    unsent = Q(sent=None) | Q(sent__lt=now - timedelta(seconds=RESEND_SECONDS))
-    for pk, kind in claimable().filter(unsent).order_by("pk").values_list("pk", "kind"):
+    before = now - timedelta(seconds=RESEND_SECONDS)
+    if not bulk.query(MAYBE_DUE, now=now, before=before):
+        return
+    unsent = Q(sent=None) | Q(sent__lt=before)
+    ours = [name for name, kind in KINDS.items() if kind.queue in queues]
+    for pk, kind in claimable().filter(unsent, kind__in=ours).order_by("pk").values_list("pk", "kind"):
         if Job.objects.filter(unsent, pk=pk).update(sent=now):
             job_task.apply_async((pk, KINDS[kind].queue), queue=KINDS[kind].queue)
 
@@ -72,29 +94,48 @@ def give_up() -> None:
     )
 
 
-def sweep_forever(name: str, queues: list[str]) -> None:
-    beat = 0.0
-    while True:
-        try:
-            if time.monotonic() - beat > HEARTBEAT_SECONDS:
-                Worker.objects.update_or_create(name=name, defaults={"queues": queues, "seen": timezone.now()})
-                give_up()
-                compacting.compact_if_quiet()
-                # Importing the module here would load the numeric libraries into a worker that may never need them.
-                if forget_stale := getattr(sys.modules.get("annotation.fitting.engine"), "forget_stale", None):
-                    forget_stale()
-                beat = time.monotonic()
-            sweep()
-            time.sleep(SWEEP_SECONDS)
-        except Exception as error:
-            log.warning("The sweeper cannot reach the database or the broker: %s", error)
-            connection.close()
-            time.sleep(1)
+def beat(name: str, queues: Sequence[str]) -> None:
+    now = timezone.now()
+    Worker.objects.bulk_create(
+        [Worker(name=f"{name} {queue}", queue=queue, seen=now) for queue in queues],
+        update_conflicts=True,
+        update_fields=["seen"],
+        unique_fields=["name"],
+    )
+    Worker.objects.filter(seen__lt=now - FORGOTTEN).delete()
+    give_up()
+    compacting.compact_if_quiet()
+    # Importing the module here would load the numeric libraries into a worker that may never need them.
+    if forget_stale := getattr(sys.modules.get("annotation.fitting.engine"), "forget_stale", None):
+        forget_stale()
 
 
-def work(queues: tuple[str, ...] = (QUICK, LONG)) -> None:
+def repeat(action: Callable[[], None], seconds: float) -> None:
+    def forever() -> None:
+        while True:
+            try:
+                action()
+                time.sleep(seconds)
+            except Exception as error:
+                log.warning("The worker cannot reach the database or the broker: %s", error)
+                connection.close()
+                time.sleep(1)
+
+    threading.Thread(target=forever, daemon=True).start()
+
+
+def bound_transactions(connection: BaseDatabaseWrapper, **details: object) -> None:
+    """A worker that freezes inside a transaction must not keep its locks, and its job, for ever."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SET idle_in_transaction_session_timeout = '30s'")
+
+
+def work(queues: Sequence[str]) -> None:
     """Run jobs until the process is ended."""
     name = f"{socket.gethostname()}:{os.getpid()}"
-    threading.Thread(target=sweep_forever, args=[name, list(queues)], daemon=True).start()
+    connection_created.connect(bound_transactions)
+    repeat(lambda: beat(name, queues), HEARTBEAT_SECONDS)
+    repeat(lambda: sweep(queues), SWEEP_SECONDS)
     options = {"without_heartbeat": True, "without_mingle": True, "without_gossip": True}
     app.WorkController(hostname=name, queues=queues, pool_cls="threads", concurrency=THREADS, **options).start()

@@ -75,8 +75,10 @@ class WorkerQuerySet(models.QuerySet["Worker"]):
 
 
 class Worker(models.Model):
+    """The heartbeat of one process on one queue."""
+
     name = models.CharField(max_length=300, primary_key=True)
-    queues = models.JSONField(default=list)
+    queue = models.CharField(max_length=10, default="")
     seen = models.DateTimeField()
 
     objects = WorkerQuerySet.as_manager()

@@ -7,13 +7,11 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotation import answering, decisions, leases
+from annotation import answering, decisions
 from annotation.access import Request, requires
 from annotation.errors import Refused
 from annotation.middleware import is_htmx
-from annotation.models import Answer, Job, Project, Role, Verdict
-
-BRING_PAIRS = {"import", "restore", "prepare", "refit"}
+from annotation.models import Answer, Project, Role, Verdict
 
 
 def _signer(request: Request, project: Project) -> signing.Signer:
@@ -27,10 +25,7 @@ def show(request: Request, project: Project) -> HttpResponse:
 
 
 def _next(request: Request, project: Project) -> HttpResponse:
-    pairs = [] if project.archived else leases.next_pairs(project, request.user)
-    why = "" if pairs else _why_none(request, project)
-    if why in ("held", "settled"):  # a refit may have ended between the two looks
-        pairs = leases.next_pairs(project, request.user)
+    pairs, why = answering.next_pairs_or_why(project, request.user)
     if not pairs and why == request.GET.get("waiting"):
         return HttpResponse(status=204)
     last = answering.last_act(project, request.user)
@@ -48,18 +43,6 @@ def _next(request: Request, project: Project) -> HttpResponse:
         ticket = _signer(request, project).sign_object([pair.left_id, pair.right_id])
         context |= {"sides": [pair.left, pair.right], "ticket": ticket}
     return render(request, "answer/pair.html" if is_htmx(request) else "answer/page.html", context)
-
-
-def _why_none(request: Request, project: Project) -> str:
-    if project.archived:
-        return "archived"
-    if working := set(project.jobs.unfinished().values_list("kind", flat=True)) & BRING_PAIRS:
-        return "thinking" if working == {"refit"} and project.fitted_job else "preparing"
-    if project.jobs.filter(state=Job.State.FAILED, kind__in=["prepare", "refit"]).exists():
-        return "failed"
-    if not project.utterances.exists():
-        return "empty"
-    return "held" if leases.held_by_others(project, request.user) else "settled"
 
 
 @require_POST

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from annotation import bulk, findings
 from annotation.access import Request, requires
 from annotation.jobs import queue
-from annotation.jobs.kinds import KINDS
+from annotation.jobs.kinds import KINDS, QUEUES
 from annotation.models import Job, Project, Role
 from annotation.models.jobs import WORKER_SILENCE
 
@@ -25,7 +25,7 @@ PULSE = """
     SELECT
         (SELECT id FROM annotation_progress WHERE project_id = %(project)s ORDER BY answers DESC LIMIT 1),
         (SELECT MAX(finished) FROM annotation_job WHERE project_id = %(project)s AND kind <> 'refit'),
-        (SELECT COUNT(*) FROM annotation_worker WHERE seen > %(alive)s),
+        (SELECT COUNT(DISTINCT queue) FROM annotation_worker WHERE seen > %(alive)s),
         COUNT(*), SUM(progress), MAX(id), SUM(CASE WHEN state = 'failed' THEN 1 ELSE 0 END)
     FROM annotation_job
     WHERE project_id = %(project)s AND (state = 'failed' OR kind <> 'refit' AND state IN ('queued', 'running'))
@@ -36,9 +36,9 @@ _counted: dict[int, tuple[object, dict[str, int]]] = {}
 @requires(Role.VIEWER)
 def status(request: Request, project: Project) -> HttpResponse:
     """It answers 204 while nothing changes, and fires `refitted` and `job-done` for pages that follow those."""
-    [(refit, job, workers, *jobs)] = bulk.query(PULSE, project=project.pk, alive=timezone.now() - WORKER_SILENCE)
+    [(refit, job, served, *jobs)] = bulk.query(PULSE, project=project.pk, alive=timezone.now() - WORKER_SILENCE)
     counts = _open_findings(project, version=(project.created, project.revision, refit, job))
-    shown = (bool(workers), jobs, counts)
+    shown = (served, jobs, counts)
     now = {
         name: str(crc32(repr(value).encode()))
         for name, value in (("shown", shown), ("refitted", refit), ("job-done", job))
@@ -49,7 +49,7 @@ def status(request: Request, project: Project) -> HttpResponse:
     if "shown" in changed:
         context = {
             "project": project,
-            "no_worker": not workers,
+            "no_worker": served < len(QUEUES),
             "running": project.jobs.unfinished().filter(kind__in=ANNOUNCED).order_by("pk")[:3],
             "failed": project.jobs.filter(state=Job.State.FAILED).exclude(kind="export").order_by("-pk")[:3],
             "findings": counts,

@@ -68,7 +68,9 @@ def test_a_job_waits_for_the_one_it_names(project):
 def test_the_page_says_when_no_worker_runs(project, admin, browser_of):
     status = reverse("status", args=[project.pk])
     assert "No worker is running" in browser_of(admin).get(status).text
-    Worker.objects.create(name="one", seen=timezone.now())
+    Worker.objects.create(name="one", queue="long", seen=timezone.now())
+    assert "No worker is running" in browser_of(admin).get(status).text
+    Worker.objects.create(name="two", queue="quick", seen=timezone.now())
     response = browser_of(admin).get(status)
     assert "No worker" not in response.text
     assert browser_of(admin).get(status, {"seen": response["X-Seen"]}).status_code == 204

@@ -1,6 +1,7 @@
 """Chromium on a real `intentloom serve`. A test fails if a page logs an error or calls another host."""
 
 import pytest
+from django.conf import settings
 from playwright.sync_api import expect, sync_playwright
 
 from tests.harness import Person, Server, program
@@ -20,7 +21,8 @@ def chromium():
 @pytest.fixture(scope="package")
 def server(tmp_path_factory):
     """One install for all these tests, with an admin; each test makes its own project."""
-    with Server(tmp_path_factory.mktemp("serve")) as server:
+    database = {"DATABASE_URL": settings.POSTGRES.new_database()} if settings.POSTGRES else {}
+    with Server(tmp_path_factory.mktemp("serve"), **database) as server:
         server.admin = Person.first_admin(server)
         yield server
 
@@ -59,6 +61,6 @@ def page(new_page, server):
 @pytest.fixture
 def demo(server):
     """The path of a new demo project whose first pairs are ready."""
-    project = server.admin.post("/projects/demo/").headers["HX-Redirect"].removesuffix("answer/")
+    project = server.admin.demo()
     server.admin.pair(project)
     return project

@@ -1,18 +1,13 @@
 """`intentloom serve` as a real process."""
 
-import sqlite3
 import subprocess
 import sys
 
 import httpx
 import psutil
+import pytest
 
-from tests.harness import Person, Server, demo_labels, wait_for
-
-
-def rows(server, query):
-    with sqlite3.connect(server.folder / "data" / "intentloom.sqlite3") as database:
-        return database.execute(query).fetchall()
+from tests.harness import Person, Server, demo_labels, free_port, wait_for
 
 
 def test_a_new_install_needs_its_one_time_link_and_then_a_login(tmp_path):
@@ -36,7 +31,7 @@ def test_after_kill_9_every_answer_is_there_and_the_job_finishes(tmp_path):
     truth, seen = demo_labels(), []
     with Server(tmp_path) as server:
         admin = Person.first_admin(server)
-        project = admin.post("/projects/demo/").headers["HX-Redirect"].removesuffix("answer/")
+        project = admin.demo()
 
         def answer(count):
             for _ in range(count):
@@ -48,15 +43,15 @@ def test_after_kill_9_every_answer_is_there_and_the_job_finishes(tmp_path):
         more = "\n".join(f"is item number {n} back in stock in size {n % 9}" for n in range(1500))
         admin.import_file("more.txt", more.encode(), project)
         truth |= dict.fromkeys(more.splitlines(), "stock")
-        wait_for(lambda: rows(server, "SELECT 1 FROM annotation_job WHERE kind = 'prepare' AND state = 'running'"))
+        wait_for(lambda: server.rows("SELECT 1 FROM annotation_job WHERE kind = 'prepare' AND state = 'running'"))
         server.kill()
-        assert rows(server, "SELECT 1 FROM annotation_job WHERE state = 'running'")
+        assert server.rows("SELECT 1 FROM annotation_job WHERE state = 'running'")
 
         server.start()
-        assert rows(server, "SELECT count(*) FROM annotation_answer") == [(15,)]
-        wait_for(lambda: not rows(server, "SELECT 1 FROM annotation_job WHERE state IN ('queued', 'running')"))
-        assert rows(server, "SELECT DISTINCT state FROM annotation_job") == [("done",)]
-        assert rows(server, "SELECT count(intent_id) FROM annotation_utterance") == [(len(truth),)]
+        assert server.rows("SELECT count(*) FROM annotation_answer") == [(15,)]
+        wait_for(lambda: not server.rows("SELECT 1 FROM annotation_job WHERE state IN ('queued', 'running')"))
+        assert server.rows("SELECT DISTINCT state FROM annotation_job") == [("done",)]
+        assert server.rows("SELECT count(intent_id) FROM annotation_utterance") == [(len(truth),)]
         answer(10)
         assert len(set(seen)) == 25
 
@@ -76,3 +71,8 @@ print("loaded:", sorted({"numpy", "scipy", "sklearn", "spacy", "pyarrow", "panda
     environment = Server(tmp_path).environment
     output = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True, check=True)
     assert output.stdout.endswith("loaded: []\n")
+
+
+def test_a_second_serve_on_one_data_folder_is_refused(tmp_path):
+    with Server(tmp_path) as server, pytest.raises(AssertionError, match="Another `intentloom serve` is using"):
+        server.run("serve", "--port", str(free_port()))
