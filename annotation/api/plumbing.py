@@ -1,11 +1,10 @@
-"""What `annotation.api.settings` plugs into Django REST framework: pages, the size of a body, the shape of an error."""
+"""What `annotation.api.settings` plugs into Django REST framework: pages, deep JSON, the shape of an error."""
 
-import io
 from collections.abc import Iterator, Mapping
 from typing import IO, Any
 
 from django.conf import settings
-from django.core.exceptions import SuspiciousOperation
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
 from django.http import Http404
 from django.utils.translation import gettext as _
 from rest_framework import exceptions, parsers
@@ -26,12 +25,8 @@ class Pages(PageNumberPagination):
 
 class JSONParser(parsers.JSONParser):
     def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
-        content = stream.read(settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1)
-        if len(content) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
-            limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20
-            raise Refused(_("A JSON body has at most %(limit)s MB.") % {"limit": limit})
         try:
-            return super().parse(io.BytesIO(content), media_type, parser_context)
+            return super().parse(stream, media_type, parser_context)
         except RecursionError:
             raise Refused(_("This JSON is nested too deeply.")) from None
 
@@ -40,7 +35,10 @@ def explain(error: Exception, context: Any) -> Response | None:
     """Every error has a sentence in `detail`. One about the request's fields also has `fields`."""
     from rest_framework.views import exception_handler  # which reads the settings that name this module
 
-    if isinstance(error, Refused | FormatError | SuspiciousOperation):
+    if isinstance(error, RequestDataTooBig):
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20
+        error = exceptions.ParseError(_("Apart from a file, a body has at most %(limit)s MB.") % {"limit": limit})
+    elif isinstance(error, Refused | FormatError | SuspiciousOperation):
         error = exceptions.ParseError(str(error))
     elif isinstance(error, Http404):
         error = exceptions.NotFound()

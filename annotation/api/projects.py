@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, extend_schema_field
@@ -199,8 +198,7 @@ class Invitations(Endpoints):
     def create(self, request: Request, project: Project) -> Response:
         """Make a link with which one person joins."""
         invitation, path = team.invite(project, request.user, self.sent(ChosenRole)["role"])
-        link = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
-        return Response({**self.get_serializer(invitation).data, "link": link}, 201)
+        return Response({**self.get_serializer(invitation).data, "link": request.build_absolute_uri(path)}, 201)
 
     @needs(Role.ADMIN, even_archived=True)
     def destroy(self, request: Request, project: Project, pk: int) -> Response:
