@@ -50,6 +50,8 @@
   });
   // Before htmx sends the link's request, which says where in the list we are.
   inbox.addEventListener("click", ({ target }) => target.closest("#list li a") && mark(target.closest("li")), true);
+  // Enter on a tick box would submit the form, and so accept.
+  inbox.addEventListener("keydown", (event) => event.key === "Enter" && event.target.type === "checkbox" && event.preventDefault());
   inbox.addEventListener("focusin", ({ target }) => target.name === "name" && target.select());
 
   document.addEventListener("keydown", (event) => {
