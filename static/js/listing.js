@@ -40,6 +40,11 @@ document.addEventListener("refitted", () => {
   awaitedUntil = 0;
 });
 
+// The status strip tells only of refits after its first poll, and the first intents may have come just before it.
+document.getElementById("status").addEventListener("htmx:afterRequest", () => {
+  if (listing.matches("[data-follows-refits]:has(> .empty)")) due ??= "refitted";
+}, { once: true });
+
 // The user may have begun while the new list was on its way.
 listing.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (detail.requestConfig.elt !== listing || !occupied(asked)) return;

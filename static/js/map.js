@@ -46,6 +46,7 @@ async function load() {
       [texts, canvas.hidden] = [new Map(), false];
       showSelection();
     }
+    due ||= response.headers.get("X-Map") === "drawing";
     explain(response.headers.get("X-Map"));
   } catch {
     due = true;

@@ -17,6 +17,7 @@ def assert_accessible(page):
 def test_naming_goes_from_one_intent_to_the_next_and_a_refit_leaves_the_typing_alone(page, server, demo):
     page.goto(f"{demo}intents/")
     rows = page.locator(".intent-row")
+    expect(rows.first).to_be_visible()
     total, suggested = rows.count(), rows.nth(1).locator("[name=name]").get_attribute("placeholder")
     page.keyboard.press("n")
     page.keyboard.type("first\n\n")
@@ -24,8 +25,7 @@ def test_naming_goes_from_one_intent_to_the_next_and_a_refit_leaves_the_typing_a
     page.keyboard.type("FIR")
     page.evaluate("document.addEventListener('refitted', () => (document.title = 'refitted'))")
     pair, truth = server.admin.pair(demo), demo_labels()
-    with page.expect_response(re.compile("/status/")):
-        pass  # the page now knows the state that the answer changes
+    expect(page.locator("#status")).to_have_attribute("data-seen", re.compile(":"))
     server.admin.answer(demo, pair, truth[pair[1]] == truth[pair[2]])
     expect(page).to_have_title("refitted")
     page.keyboard.type("ST\n")
@@ -39,6 +39,7 @@ def test_naming_goes_from_one_intent_to_the_next_and_a_refit_leaves_the_typing_a
 
 def test_checking_a_screenful_moving_and_undoing_by_keyboard(page, demo):
     page.goto(f"{demo}intents/")
+    expect(page.locator(".size").first).to_be_visible()
     page.locator(".size").first.click()
     page.wait_for_url(re.compile(r"/intents/\d+/$"))
     page.keyboard.press("c")
