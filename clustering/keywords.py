@@ -35,8 +35,8 @@ TELLING = {
     "fr": "ouvert ouverte nouveau nouvelle compte retour",
 }
 FILLER = {
-    "en": "hi hello hey thanks thank pls plz want need like know tell help let got im u ok okay able possible way",
-    "fr": "bonjour bonsoir svp plait plaît veux voudrais souhaite souhaiterais aimerais puis faire faut pouvez besoin",
+    "en": "hi hello hey thanks thank pls plz want need like know tell help let got im u ok okay kindly sir able possible way",
+    "fr": "bonjour bonsoir svp plait plaît veux voudrais souhaite souhaiterais aimerais puis faire faut pouvez besoin été",
 }
 
 
@@ -61,7 +61,8 @@ class Describer:
         self._texts = texts
         self._joiner = "・" if language in ("ja", "zh") else ", "
         pattern = regex.compile(PATTERNS.get(language, WORD), regex.V1)
-        ignored = stop_words(language) - set(TELLING.get(language, "").split()) | set(FILLER.get(language, "").split())
+        ignored = {word.rstrip("'") for word in stop_words(language)} | set(FILLER.get(language, "").split())
+        ignored -= set(TELLING.get(language, "").split())
         stem = stemmer(language)
 
         @cache

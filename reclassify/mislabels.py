@@ -1,7 +1,7 @@
 """The chance that a label is wrong, learnt from the set itself.
 
 A row's left-out scores do not depend on its own label. So any label can be tried on it, and wrong ones made up on
-purpose, the decoys, show what a wrong label looks like in this very set. A small logistic regression tells decoys
+purpose, the decoys, show what a wrong label looks like in this very set. Logistic regression tells decoys
 from given labels, and the share of given labels that look like decoys is the set's error rate.
 """
 
@@ -10,20 +10,22 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import PolynomialFeatures, scale
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from reclassify.corpus import even_sample
 from reclassify.ridge import Ridge
 from reclassify.space import Space, closest, leaders, positions
 
 DECOYS = 4
-# More rows than this teach the regression's fourteen weights nothing new.
+# More rows than this teach the regressions' few weights nothing new.
 DECOY_ROWS = 8000
 # Bounds the cost of finding nearest examples, per intent on average.
 EXAMPLES_PER_INTENT = 400
 # Only the starting point: a first fit is spared the labels that another intent beats by this much.
 FIRST_MARGIN = 0.3
 REFITS = 2
+# Below this, a score is as good as none.
+LEAST_SCORE = 0.05
 # Before it is read, a set is believed to be like one of this many rows with one wrong label.
 PRIOR_ROWS = 30
 # People's slips are subtler than decoys, and an estimate left to itself explains them away. Few sets have fewer.
@@ -99,12 +101,19 @@ def _support(space: Space, codes: np.ndarray, scores: np.ndarray, rows: np.ndarr
 
 def _chances(support: np.ndarray, wrong: np.ndarray) -> np.ndarray:
     """Refine the chances that the claims are wrong. The rows of `support` past the claims are decoys."""
-    features = scale(PolynomialFeatures(2, include_bias=False).fit_transform(support.astype(float)))
-    is_decoy = np.arange(len(features)) >= len(wrong)
-    regression = LogisticRegression(C=10, solver="newton-cholesky", warm_start=True)
+    support, is_decoy = support.astype(float), np.arange(len(support)) >= len(wrong)
+    # A curved boundary fits hard sets best, but can bend around a lone error; a stiff one keeps it honest.
+    curved = PolynomialFeatures(2, include_bias=False).fit_transform(support)
+    stiff = np.c_[support, np.log(support[:, 0].clip(0) + LEAST_SCORE)]
+    views = [
+        (StandardScaler().fit_transform(features), LogisticRegression(C=10, solver="newton-cholesky", warm_start=True))
+        for features in (curved, stiff)
+    ]
     for _ in range(3):
-        trust = (1 - wrong).clip(1e-3)
-        regression.fit(features, is_decoy, np.r_[trust, np.full(is_decoy.sum(), trust.sum() / is_decoy.sum())])
-        evidence = regression.decision_function(features[~is_decoy])
+        # Squared, so that a doubtful label has little say in what a right one looks like.
+        trust = ((1 - wrong) ** 2).clip(1e-3)
+        weights = np.r_[trust, np.full(is_decoy.sum(), trust.sum() / is_decoy.sum())]
+        odds = [model.fit(view, is_decoy, weights).decision_function(view[~is_decoy]) for view, model in views]
+        evidence = np.mean(odds, axis=0)
         wrong = expit(evidence + logit(max(LEAST_RATE, share(evidence, 1 / PRIOR_ROWS, PRIOR_ROWS))))
     return wrong
