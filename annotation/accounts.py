@@ -17,7 +17,9 @@ from annotation.models import Member, Role
 
 def setup_code() -> str | None:
     """Known only to whoever can read the server's output or its secret key, and void once anybody has an account."""
-    return None if User.objects.exists() else salted_hmac("first admin", "", algorithm="sha256").hexdigest()[:40]
+    if User.objects.filter(is_active=True).exists():  # the others are the authors in restored archives
+        return None
+    return salted_hmac("first admin", "", algorithm="sha256").hexdigest()[:40]
 
 
 def setup_path() -> str | None:

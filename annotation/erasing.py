@@ -28,6 +28,8 @@ AT_ONCE = 2000  # more are left to a worker, and every page shows its progress
 UPLOAD, DISCARDED = "upload", "discarded"
 # These bring in people's work, so they start over. Other jobs only compute, and are dropped.
 RESUMED = ["import", "undo_import", "restore"]
+# No job would find these again, and they hold nothing of any utterance but their own.
+STANDING_FINDINGS = [findings.RELABELLED, findings.TWO_LABELS, findings.FLAGGED]
 ON_UTTERANCES = [Decision.Kind.MOVE, Decision.Kind.CONFIRM, Decision.Kind.SET_ASIDE, Decision.Kind.RESTORE]
 
 
@@ -163,6 +165,6 @@ def _forget_ids(project: Project, ids: set[int]) -> None:
 
 def _discard_computed(project: Project) -> None:
     project.files.exclude(kind=UPLOAD).update(kind=DISCARDED)
-    project.findings.exclude(kind__in=[findings.RELABELLED, findings.TWO_LABELS]).delete()
+    project.findings.exclude(kind__in=STANDING_FINDINGS).delete()
     project.all_intents.update(suggested_name="", keywords=[])
     queue.request(project, "prepare")

@@ -48,15 +48,11 @@ def _role(request: Request) -> int:
     return {str(role): role for role in Role.values}.get(request.POST.get("role", ""), 0)
 
 
-def _address(request: Request, link: str) -> str:
-    return settings.PUBLIC_URL + link if settings.PUBLIC_URL else request.build_absolute_uri(link)
-
-
 @require_POST
 @requires(Role.ADMIN, even_archived=True)
 def invite(request: Request, project: Project) -> HttpResponse:
     invitation, link = team.invite(project, request.user, _role(request))
-    context = {"project": project, "invitation": invitation, "link": _address(request, link)}
+    context = {"project": project, "invitation": invitation, "link": request.build_absolute_uri(link)}
     return render(request, "team/link.html", context | {"local": not settings.PUBLIC_URL} | _invitations(project))
 
 
@@ -91,7 +87,7 @@ def remove(request: Request, project: Project, member: int) -> HttpResponse:
 @requires(Role.ADMIN, even_archived=True)
 def reset_link(request: Request, project: Project, member: int) -> HttpResponse:
     person = get_object_or_404(project.members, pk=member).user
-    link = _address(request, accounts.reset_path(request.user, person))
+    link = request.build_absolute_uri(accounts.reset_path(request.user, person))
     return render(request, "team/link.html", {"person": person, "link": link, "local": not settings.PUBLIC_URL})
 
 

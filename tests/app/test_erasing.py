@@ -11,7 +11,7 @@ from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 
-from annotation import answering, compacting, decisions, erasing, formats, importing, predicting, projects
+from annotation import answering, compacting, decisions, erasing, formats, importing, past_answers, predicting, projects
 from annotation.errors import Refused
 from annotation.fitting import engine
 from annotation.jobs import queue
@@ -71,6 +71,7 @@ def test_nothing_is_left_in_any_table_or_file(labelled, secret, admin):
 
 def test_the_rest_of_the_work_stays_and_the_project_goes_on(project, admin):
     kept = say(project, admin, "where is my parcel", "my parcel is late", "same")
+    past_answers.flag(project, kept, True)
     gone, stays = find(project, "i want a refund"), find(project, "refund my money")
     intent = decisions.create(project, admin, "refund", [gone.pk, stays.pk]).intent
     work(project)
@@ -78,6 +79,7 @@ def test_the_rest_of_the_work_stays_and_the_project_goes_on(project, admin):
     work(project)
     assert project.utterances.count() == len(SHOP) - 1
     assert project.answers.get() == kept and find(project, "refund my money").intent == intent
+    assert project.findings.filter(answer=kept).exists()
     assert all(intent.keywords for intent in project.intents)
     play(project, admin, 2)
     assert project.answers.count() == 3

@@ -38,7 +38,10 @@ def test_links_use_the_public_address(empty, admin, browser_of, settings):
     invite = reverse("invite", args=[empty.pk])
     assert "this computer only" in browser_of(admin).post(invite, {"role": Role.VIEWER}).text
     settings.PUBLIC_URL = "https://intents.example"
-    page = browser_of(admin).post(invite, {"role": Role.VIEWER}).text
+    settings.ALLOWED_HOSTS = ["intents.example"]
+    browser = Client()  # a new one, which loads the middleware again
+    browser.force_login(admin, "django.contrib.auth.backends.ModelBackend")
+    page = browser.post(invite, {"role": Role.VIEWER}).text
     assert 'value="https://intents.example/join/' in page and "this computer only" not in page
 
 
