@@ -39,10 +39,3 @@ def best_by_label(labels: np.ndarray, merit: np.ndarray) -> np.ndarray:
     """The position with the highest merit for each label that occurs, in the order of the labels."""
     order = np.lexsort((-merit, labels))
     return order[np.flatnonzero(np.diff(labels[order], prepend=labels.min(initial=0) - 1))]
-
-
-def medoids(rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The row nearest the centre of each label that occurs. Label -1 is left out."""
-    centres = members(labels, labels.max(initial=0) + 1) @ rows
-    found = best_by_label(labels, dots(rows, centres[labels]))
-    return found[labels[found] >= 0]

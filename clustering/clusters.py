@@ -12,11 +12,13 @@ from clustering.arrays import dots, members, top, unit
 from clustering.groups import Groups
 from clustering.space import Space
 
-# A lone row that this many groups refuse leads a cluster of its own, which the next questions may join to another.
-REFUSALS = 1
 # Beyond this many, the smallest groups lead no cluster and are placed like single rows. It bounds the cost of a refit.
 MOST_LEADERS = 800
+# The clusters that are weighed for each row.
 CANDIDATES = 6
+# More anchors than this say no more about a cluster, so that a large import is judged like a small one.
+WELL_KNOWN = 40
+# The variance of an anchor's label, beside the kernel's 1.
 NOISE = 0.08
 # How much of the round shape the learnt metric keeps, in multiples of the mean variance within clusters.
 SHRINKAGE = 2
@@ -38,6 +40,9 @@ class Clusters:
         self.anchor_counts = np.bincount(self.anchored[self.anchors])
         self.seed_counts = np.bincount(self.anchored[seeds], minlength=self.count)
         self.trusted = np.isin(self.leaders, list(groups.intents))
+        # How well each cluster is known, and how far questions have probed the clusters so far.
+        self.support = np.log(self.anchor_counts.clip(max=WELL_KNOWN))
+        self.explored = np.log(min(WELL_KNOWN, 1 + np.count_nonzero(~groups.trusted[self.anchors]) / self.count))
 
         self._regress()
         self.candidates = top(self.scores, CANDIDATES)
@@ -92,8 +97,9 @@ class Clusters:
 
 
 def _leaders(groups: Groups, seeds: np.ndarray, refusals: np.ndarray) -> np.ndarray:
+    """Seeds, trusted intents, and every group that an answer touches: a refused row may be the first of an intent."""
     sizes = np.bincount(groups.of, minlength=len(refusals))
     certain = np.union1d(groups.of[seeds], np.array(list(groups.intents), dtype=int))
-    others = np.setdiff1d(np.flatnonzero((sizes > 1) | (refusals >= min(REFUSALS, len(certain)))), certain)
+    others = np.setdiff1d(np.flatnonzero((sizes > 1) | (refusals > 0)), certain)
     others = others[np.lexsort((-refusals[others], -sizes[others]))]
     return np.union1d(certain, others[: max(MOST_LEADERS - len(certain), MOST_LEADERS // 4)])

@@ -7,16 +7,16 @@ from itertools import islice
 
 import numpy as np
 
-from clustering.arrays import medoids
 from clustering.clusters import Clusters
 from clustering.estimate import confidence, estimate
 from clustering.evidence import Estimate, Fit
-from clustering.groups import Groups, find_groups
+from clustering.groups import find_groups
 from clustering.links import Links
 from clustering.loop import Loop, Pair
 from clustering.merges import Merges
 from clustering.placement import Placement
 from clustering.questions import Questions
+from clustering.seeds import Seeds
 from clustering.space import Space
 
 
@@ -48,8 +48,7 @@ class InteractiveClustering(Loop):
             raise ValueError(f"There are {self.rows} texts but {len(embeddings)} embeddings.")
         self._embeddings = embeddings
         self.space = self._build(self._texts or []) if space is None else space
-        self._cells = self.space.cells
-        self._seeds = medoids(self.space.smooth, self._cells)
+        self._seeds = Seeds(self.space)
         self.links: Links | None = None
 
     @classmethod
@@ -65,6 +64,7 @@ class InteractiveClustering(Loop):
         if added:
             start = np.concatenate([self.labels(), np.full(len(added), -1)])
             self.space = self._build(self._texts + added)
+            self._seeds = Seeds(self.space)
             self._texts += added
             self.rows = len(self._texts)
             self.update(self.evidence, start)
@@ -73,7 +73,12 @@ class InteractiveClustering(Loop):
         self.fit()
         if self.links is None:
             return super().estimate()
-        return estimate(self.links, [worth for worth, _ in islice(self._questions(self.links), 100)])
+        return estimate(self.links, self.worth())
+
+    def worth(self) -> list[float]:
+        """What each of the next 100 questions is expected to bring, on the scale that ranks them."""
+        self.fit()
+        return [worth for worth, _ in islice(self._questions(self.links), 100)] if self.links else []
 
     def _build(self, texts: list[str]) -> Space:
         embeddings = self._embeddings
@@ -89,35 +94,23 @@ class InteractiveClustering(Loop):
         return space
 
     def _resume(self, start: np.ndarray) -> None:
-        cells = self.space.cells
-        known = start >= 0
-        fresh = np.bincount(cells, ~known) > np.bincount(cells, known)
-        self._cells = np.where(fresh[cells] & ~known, cells, -1)
-        self._cells[known] = len(fresh) + np.unique(start[known], return_inverse=True)[1]
-        self._seeds = medoids(self.space.smooth, self._cells)
-
-    def _live_seeds(self, groups: Groups) -> np.ndarray:
-        seeds = self._seeds
-        if groups.aside[seeds].any():
-            seeds = medoids(self.space.smooth, np.where(groups.aside, -1, self._cells))
-        seeds = seeds[~np.isin(self._cells[seeds], self._cells[groups.trusted])]
-        return seeds if len(seeds) or groups.intents else np.flatnonzero(~groups.aside)[:1]
+        self._seeds.resume(start, self.evidence)
 
     def _refit(self) -> Fit:
         groups = find_groups(self.evidence, self.rows, self.space.similarity)
         self.links = None
         if groups.aside.all():
             return groups.fit(np.full(self.rows, -1), np.zeros(self.rows))
-        clusters = Clusters(self.space, groups, self._live_seeds(groups))
+        clusters = Clusters(self.space, groups, self._seeds.rows(groups))
         placement = Placement(clusters, Merges(clusters))
         self.links = Links(clusters, placement)
-        placed = groups.tied & (placement.labels == clusters.anchored)
-        return groups.fit(
-            placement.labels, np.where(groups.trusted, 1.0, confidence(self.links)), placed | groups.trusted
-        )
+        # A lone row that leads a cluster is placed too, once an answer has told it apart from another.
+        answered = groups.tied | (clusters.refusals > 0)
+        placed = groups.trusted | (answered & (placement.labels == clusters.anchored))
+        return groups.fit(placement.labels, confidence(self.links), placed)
 
     def _questions(self, links: Links) -> Questions:
-        return Questions(links, self.may_ask, self.evidence.doubted)
+        return Questions(links, self.evidence, self.may_ask)
 
     def _choose(self, count: int) -> list[Pair]:
         return [pair for _, pair in islice(self._questions(self.links), count)] if self.links else []

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.special import expit, logit
 
 from clustering.arrays import CHUNK, dots, members, unit
-from clustering.clusters import Clusters
+from clustering.clusters import WELL_KNOWN, Clusters
 from clustering.forest import Forest
 from clustering.odds import Signs, log_odds
 from clustering.placement import Placement
@@ -81,7 +81,7 @@ class Links:
             "variance": clusters.variance[rows],
             "refusals": np.log1p(np.diff(clusters.votes.indptr)[rows]),
             "nodes": np.log(nodes),
-            "other nodes": np.log(clusters.anchor_counts[cluster] - nodes),
+            "other nodes": np.log((clusters.anchor_counts[cluster] - nodes).clip(max=WELL_KNOWN)),
             "stake": np.log(self.stake),
             "size": np.log(clusters.sizes[cluster] / clusters.sizes.mean()),
             "breadth": clusters.breadth,

@@ -11,7 +11,9 @@ from clustering.odds import Signs, log_odds
 
 # Each cluster is weighed against this many nearest ones, as many again that it is not apart from, and the largest.
 NEAREST, LARGEST = 6, 2
-JOIN = 0.7
+# A cluster is shown inside another once that is this many times as likely as its being an intent of its own. A stray
+# of a few rows goes to the best guess; anything larger would spoil its host, so the merge must be likely as well.
+JOIN, STRAY, LIKELY = 0.7, 3, 0.35
 
 
 class Merges:
@@ -70,6 +72,8 @@ class Merges:
         leads = clusters.space.smooth[clusters.leaders] @ unit(clusters.sums).T
         open_scores = np.where(self.closed, 0, anchor_scores)
         signs |= {
+            "trusted": clusters.trusted[large],
+            "trusted anchors": clusters.trusted[large] * clusters.support[large],
             "leader": leads[small, large],
             "root anchor score": np.sqrt(anchor_scores[small, large].clip(0)),
             "anchor lead": (anchor_scores[small, large] - open_scores.max(axis=1)[small]).clip(max=0),
@@ -88,7 +92,7 @@ class Merges:
                 f"size {side}": np.log(sizes[own] / sizes.mean()),
                 f"share {side}": sizes[own] / sizes.sum(),
                 f"tightness {side}": tightness[own],
-                f"anchors {side}": np.log(clusters.anchor_counts[own]),
+                f"anchors {side}": clusters.support[own],
                 f"seeds {side}": np.log1p(clusters.seed_counts[own]),
                 f"refusals {side}": np.log1p(clusters.refusals[clusters.leaders[own]]),
                 f"closed {side}": np.log1p((self.closed[own] & (self.cosines[own] > cosine[:, None])).sum(axis=1)),
@@ -103,20 +107,22 @@ class Merges:
             "found": logit(self.found).clip(-6, 6),
             "size": np.log(sizes),
             "share": np.log(sizes / sizes.mean()),
-            "anchors": np.log(clusters.anchor_counts),
+            "anchors": clusters.support,
             "refusals": np.log1p(clusters.refusals[clusters.leaders]),
             "seeded": clusters.seed_counts > 0,
             "nearest": (self.cosines - np.eye(clusters.count)).max(axis=1),
             "breadth": clusters.breadth,
             "clusters": np.log(clusters.count),
-            "explored": np.log(len(clusters.anchors) / clusters.count),
+            "explored": clusters.explored,
+            "trusted": clusters.trusted.mean(),
             "open": np.log1p((~self.closed).sum(axis=1)),
         }
 
     def _join(self) -> np.ndarray:
         """For each cluster, the one that it is shown as part of: a larger one if that is likelier than none."""
         joined, closed = np.arange(self.clusters.count), self.closed.copy()
-        worthwhile = np.flatnonzero(self.chance > JOIN * self.own[self.small])
+        bar = np.maximum(JOIN * self.own, LIKELY * (self.clusters.sizes > STRAY))
+        worthwhile = np.flatnonzero(self.chance > bar[self.small])
         for pair in worthwhile[np.argsort(-self.chance[worthwhile], kind="stable")]:
             small, large = self.small[pair], joined[self.large[pair]]
             if joined[small] == small and not closed[small, large]:

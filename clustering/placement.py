@@ -59,7 +59,8 @@ class Placement:
             "any neighbour": np.log(around + 0.02),
             "anchored neighbours": anchored,
             "size": np.log((sizes + 1) / clusters.sizes.mean()),
-            "anchors": np.log(clusters.anchor_counts[candidates] - (candidates == clusters.anchored[:, None]) + 0.5),
+            "anchors": clusters.support[candidates],
+            "trusted": clusters.trusted[candidates],
             "seeds": np.log1p(clusters.seed_counts[candidates]),
         }
         elsewhere: Signs = {
@@ -72,7 +73,8 @@ class Placement:
             "neighbours": around.sum(axis=1),
             "breadth": clusters.breadth,
             "clusters": np.log(clusters.count),
-            "anchors": np.log(len(clusters.anchors) / clusters.count),
+            "explored": clusters.explored,
+            "trusted": clusters.trusted.mean(),
             "lone clusters": float(np.mean(clusters.anchor_counts == 1)),
         }
         return near, elsewhere

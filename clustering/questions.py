@@ -14,6 +14,7 @@ import numpy as np
 
 from clustering.arrays import unit
 from clustering.clusters import NOISE
+from clustering.evidence import Evidence
 from clustering.links import Links
 from clustering.loop import Pair
 
@@ -28,16 +29,20 @@ DOUBTED_WORTH = 1.5
 POOL, WITNESSES = 300, 5000
 # Each side of a question offers this many rows to make a new pair from.
 SPOKESMEN = 8
-RELIABLE = 1.0
+MOST_ANCHORS = 500
+# A skip leaves a question this share of its worth, and makes its rows this much less fit to stand for a cluster.
+SKIPPED, UNCLEAR = 0.25, 0.15
 TIDY = 2
 CONFIRM = 0.15
 
 
 class Questions:
-    def __init__(self, links: Links, may_ask: Callable[[int, int], bool], doubted: set[int]) -> None:
+    def __init__(self, links: Links, evidence: Evidence, may_ask: Callable[[int, int], bool]) -> None:
         self.links, self.placement, self.clusters = links, links.placement, links.clusters
         self.merges, self.smooth = links.placement.merges, links.clusters.space.smooth
-        self._may_ask, self._doubted = may_ask, list(doubted)
+        self._may_ask, self._doubted = may_ask, list(evidence.doubted)
+        self._skipped = np.array([a[:2] for a in evidence.answers if a.same is None], dtype=int).reshape(-1, 2)
+        self._skips = np.bincount(self._skipped.ravel(), minlength=len(self.smooth))
         self._taken: set[frozenset[int]] = set()
         self._busy: set[int] = set()
         anchors = self.clusters.anchors
@@ -55,6 +60,10 @@ class Questions:
         worth = MERGE_WORTH * merges.chance * (sizes[merges.small] + TIDY) ** MERGE_POWER
         shown = merges.joined[merges.small] == merges.joined[merges.large]
         worth[shown] *= np.minimum(1, (1 - merges.chance[shown] + CONFIRM) / merges.chance[shown])
+        a, b = self.clusters.anchored[self._skipped.T]
+        skips = np.zeros((len(sizes) + 1,) * 2)  # the last row and column take the rows that anchor nothing
+        np.add.at(skips, (a, b), 1)
+        worth *= SKIPPED ** (skips + skips.T)[merges.small, merges.large]
         worth[closed & (merges.chance < SETTLED)] = 0
         # The chance that a cluster is still on its own after the questions before.
         free = np.ones(len(sizes))
@@ -69,8 +78,9 @@ class Questions:
         doubt = np.where(loose, 1 - placement.confidence + 1e-4 + EXPLORE * clusters.variance, 0).astype(np.float32)
         ranked = -np.sort(-placement.chances, axis=1)
         cost = 1 + (1 - np.cumsum(ranked[:, :3], axis=1)).clip(0).sum(axis=1)
-        keen = ROW_WORTH * doubt**DOUBT_POWER / cost**COST_POWER
-        keen[self._doubted] *= DOUBTED_WORTH
+        favour = SKIPPED ** self._skips.clip(max=20) / cost**COST_POWER
+        favour[self._doubted] *= DOUBTED_WORTH
+        keen = ROW_WORTH * doubt**DOUBT_POWER * favour
         witnesses, stake = _witnesses(doubt)
         seen = clusters.spread[witnesses] / np.sqrt(clusters.variance[witnesses, None] + 1e-3)
         for pool in self._pools(keen, doubt):
@@ -78,7 +88,7 @@ class Questions:
             reach = reach.clip(0) ** 2
             reach = (reach - 0.02 * REACH).clip(0)
             reach[pool[:, None] == witnesses] = 0
-            own = OWN * doubt[pool] / cost[pool] ** COST_POWER
+            own = doubt[pool] * favour[pool]
             worth = own + keen[pool] * (reach @ stake)
             for value, at in _best_first(worth, lambda at: own[at] + keen[pool[at]] * (reach[at] @ stake)):
                 if found := self._place(pool[at]):
@@ -97,6 +107,7 @@ class Questions:
     def _checks(self) -> Iterator[Question]:
         links = self.links
         worth = np.where(links.doubt > SETTLED, LINK_WORTH * links.doubt * links.stake**MERGE_POWER, 0)
+        worth *= SKIPPED ** self._skips[links.rows[links.branches]]
         covered = np.zeros(len(links.rows), dtype=bool)
         for at in np.argsort(-worth, kind="stable")[: np.count_nonzero(worth)]:
             nodes = links.forest.branch(links.branches[at])
@@ -142,7 +153,9 @@ class Questions:
 
     def _nearest(self, anchors: np.ndarray, aim: np.ndarray) -> list[int]:
         """The anchors that best stand for their cluster: near the aim, and surely in the cluster."""
-        merit = self.smooth[anchors] @ aim + RELIABLE * self.links.reliability[self.links.node[anchors]]
+        anchors = anchors[:: 1 + len(anchors) // MOST_ANCHORS]
+        merit = self.smooth[anchors] @ aim + self.links.reliability[self.links.node[anchors]]
+        merit -= UNCLEAR * self._skips[anchors]
         return anchors[np.argsort(-merit, kind="stable")[:SPOKESMEN]].tolist()
 
     def _recruit(self, cluster: int, anchor: int) -> Pair | None:

@@ -1,0 +1,56 @@
+"""The seeds: one typical row for each starting cluster, which leads it until answers say otherwise."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from clustering.arrays import best_by_label, dots, members, unit
+from clustering.evidence import Evidence
+from clustering.groups import Groups
+from clustering.space import Space
+
+# On resuming, what a row gains in typicality for being a seed already, for being answered, and for being tied to
+# another. A cluster that people have worked on then keeps its leader, and gets no rival.
+SEEDED, ANSWERED, TIED = 0.1, 0.15, 0.5
+
+
+class Seeds:
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        self._start(space.cells, np.zeros(len(space)))
+        self._earlier = np.zeros(0, dtype=int)
+
+    def resume(self, start: np.ndarray, evidence: Evidence) -> None:
+        """Start from earlier clusters instead. Cells made mostly of rows that are new to them stay as they are."""
+        cells, known = self._space.cells, start >= 0
+        original = best_by_label(cells, self._typicality(cells))
+        answered = [row for answer in evidence.answers if answer.same is not None for row in answer[:2]]
+        favour = np.zeros(len(cells))
+        favour[answered] = ANSWERED
+        favour[original] += SEEDED
+        favour[[row for answer in evidence.answers if answer.same for row in answer[:2]]] += TIED
+        favour[list(evidence.intents)] += 2 * TIED
+
+        fresh = np.bincount(cells, ~known) > np.bincount(cells, known)
+        resumed = np.where(fresh[cells], cells, -1)
+        resumed[known] = len(fresh) + np.unique(start[known], return_inverse=True)[1]
+        self._start(resumed, favour)
+        self._earlier = np.intersect1d(original, np.array(answered, dtype=int))
+
+    def rows(self, groups: Groups) -> np.ndarray:
+        """No seed is a row set aside, and a trusted row at the heart of a cell takes the place of its seed."""
+        merit = self._merit + 3 * (groups.trusted & self._central)
+        live = np.flatnonzero((self._cells >= 0) & ~groups.aside)
+        seeds = np.union1d(live[best_by_label(self._cells[live], merit[live])], self._earlier)
+        seeds = seeds[~groups.aside[seeds]]
+        return seeds if len(seeds) else np.flatnonzero(~groups.aside)[:1]
+
+    def _start(self, cells: np.ndarray, favour: np.ndarray) -> None:
+        typicality = self._typicality(cells)
+        mean = np.bincount(cells + 1, typicality) / np.bincount(cells + 1).clip(1)
+        self._cells, self._merit = cells, typicality + favour
+        self._central = self._merit >= mean[cells + 1] - 1e-6
+
+    def _typicality(self, cells: np.ndarray) -> np.ndarray:
+        smooth = self._space.smooth
+        return dots(smooth, unit(members(cells, cells.max(initial=0) + 1) @ smooth)[cells])
