@@ -1,7 +1,5 @@
 """Pairs to ask, and the answers to them."""
 
-from typing import Any, cast
-
 from django.db import transaction
 from django.db.models import Q
 from django.shortcuts import get_object_or_404
@@ -12,11 +10,10 @@ from rest_framework.decorators import action
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.response import Response
 
-from annotation import answering, leases, past_answers
+from annotation import answering, past_answers
 from annotation.api.base import Endpoints, Filters, Id, Input, Request, author, needs
 from annotation.models import Answer, Project, Role, Verdict
 from annotation.past_answers import MAX_COMMENT_CHARACTERS
-from annotation.views.answer import _why_none
 
 MOST_PAIRS = 20  # each is leased for two minutes, and chosen without the answers to those before it
 REASONS = ["thinking", "preparing", "held", "settled", "empty", "failed"]
@@ -47,12 +44,8 @@ class Pairs(Endpoints):
     @needs(Role.EXPERT)
     def next(self, request: Request, project: Project) -> Response:
         """The pairs that you should answer next. They are yours for two minutes, and come again until answered."""
-        count = self.sent(Wanted)["count"]
-        pairs = leases.next_pairs(project, request.user, count)
-        why = None if pairs else _why_none(cast(Any, request), project)
-        if why in ("held", "settled"):  # a refit may have ended between the two looks
-            pairs = leases.next_pairs(project, request.user, count)
-        return Response(NextPairsSerializer({"pairs": pairs, "why_none": None if pairs else why}).data)
+        pairs, why = answering.next_pairs_or_why(project, request.user, self.sent(Wanted)["count"])
+        return Response(NextPairsSerializer({"pairs": pairs, "why_none": why or None}).data)
 
 
 class AnswerSerializer(s.ModelSerializer):

@@ -80,6 +80,7 @@ def test_ids_of_another_project_do_not_cross_over(labelled, admin, expert):
 
 def test_only_the_superuser_chooses_the_sentence_model_and_only_admins_start_projects(empty, expert):
     assert api(expert).post("projects/", {"name": "Mine", "language": "en"}).status_code == 403
+    assert api(expert).post("projects/restore/").status_code == 403
     empty.members.update(role=3)
     assert api(expert, empty).patch("", {"encoder": "/etc"}).status_code == 403
     assert list(Project.objects.values_list("encoder", flat=True)) == [""]
