@@ -21,6 +21,7 @@ LONGEST_NAME = 48
 WIDEST_GAP = 2
 # A phrase names a cluster if it marks it at least this well, against the cluster's best single word.
 PHRASE_STRENGTH = 0.3
+LEAST_COVERAGE = 0.15
 # Japanese alternates scripts: words are runs of kanji or katakana, and the hiragana between them is mostly grammar.
 WORD = rf"[\p{{Katakana}}ー]+|\p{{Hiragana}}+|[\p{{Han}}々]+|[{UNSPACED}]+|[\w--[{UNSPACED}]]+|\p{{So}}"
 PATTERNS = {
@@ -107,7 +108,7 @@ class Describer:
             own = vectors[inside]
             lengths = np.sqrt(np.einsum("ij,ij->i", own, own)).clip(1e-9)
             representative = int(inside[np.argmax(own @ centres[code] / lengths)])
-            names = self._names(words[code], phrases[code], self._texts[representative])
+            names = self._names(words[code], phrases[code], len(inside), self._texts[representative])
             name = next(name for name in names if name.casefold() not in taken)
             taken.add(name.casefold())
             described[int(clusters[code])] = Description(
@@ -115,10 +116,12 @@ class Describer:
             )
         return dict(sorted(described.items()))
 
-    def _names(self, words: list["_Term"], phrases: list["_Term"], typical: str) -> Iterator[str]:
+    def _names(self, words: list["_Term"], phrases: list["_Term"], size: int, typical: str) -> Iterator[str]:
         """Possible names, best first, without end."""
         names = []
-        if words:
+        # What a single text says, or a few among many, does not name them all. The typical text then does better.
+        words, phrases = ([term for term in terms if term.texts > (size > 2)] for terms in (words, phrases))
+        if words and words[0].texts >= LEAST_COVERAGE * size:
             lead = words[0]
             names += [
                 phrase.form
@@ -126,9 +129,12 @@ class Describer:
                 if lead.roots[0] in phrase.roots and phrase.strength >= PHRASE_STRENGTH * lead.strength
             ]
             strong = sum(word.strength >= PHRASE_STRENGTH * lead.strength for word in words[:2])
-            names += [self._joiner.join(word.form for word in words[:size]) for size in range(strong, 4)]
+            names += [self._joiner.join(word.form for word in words[:end]) for end in range(strong, 4)]
         names = [name for name in names if len(name) <= LONGEST_NAME]
-        names.append(" ".join(typical[:LONGEST_TEXT].split())[:LONGEST_NAME].strip() or "…")
+        typical = " ".join(typical[:LONGEST_TEXT].split())
+        if len(typical) > LONGEST_NAME:
+            typical = typical[: LONGEST_NAME - 1].rsplit(" ", 1)[0] + "…"
+        names.append(typical or "…")
         return chain(names, (f"{names[0]} {number}" for number in count(2)))
 
 
@@ -136,6 +142,7 @@ class Describer:
 class _Term:
     roots: tuple[str, ...]
     form: str  # as the cluster most often writes it
+    texts: int  # of the cluster that use it
     strength: float
 
 
@@ -175,6 +182,6 @@ class _Table:
             chosen = []
             for at in np.argsort(-strength, kind="stable")[:most]:
                 form = forms[np.argmax(uses * (position == at))]
-                chosen.append(_Term(self._terms[terms[at]], self._forms[form], float(strength[at])))
+                chosen.append(_Term(self._terms[terms[at]], self._forms[form], int(inside[at]), float(strength[at])))
             best.append(chosen)
         return best

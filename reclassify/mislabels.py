@@ -17,13 +17,20 @@ from reclassify.ridge import Ridge
 from reclassify.space import Space, closest, leaders, positions
 
 DECOYS = 4
-# More rows than this teach the regressions' few weights nothing new.
+FEWEST_DECOYS = 1000
+# More rows than this teach the regression's few weights nothing new.
 DECOY_ROWS = 8000
 # Bounds the cost of finding nearest examples, per intent on average.
 EXAMPLES_PER_INTENT = 400
 # Only the starting point: a first fit is spared the labels that another intent beats by this much.
 FIRST_MARGIN = 0.3
 REFITS = 2
+FOLDS = 4
+# The regression's second-order terms are scaled by this, so that its boundary bends only where many rows ask for it.
+CURVATURE = 0.3
+# Above 1, a doubtful label has less than its share of say in what a right one looks like. Subtle errors would
+# otherwise pass for normal once there are many.
+DISTRUST = 1.5
 # Below this, a score is as good as none.
 LEAST_SCORE = 0.05
 # Before it is read, a set is believed to be like one of this many rows with one wrong label.
@@ -46,10 +53,10 @@ def judge(
     count, rng = scores.shape[1], np.random.default_rng(seed)
     # The only example of an intent has nothing to vouch for it, which says nothing against it.
     testable = np.bincount(claims, minlength=count)[claims] > 1
-    if not testable.any():
-        return Judgement(np.zeros(len(rows)), codes, scores)
     primary = np.flatnonzero(claims == codes[rows])
     teachers = rng.permutation(rows[primary[testable[primary]]])[:DECOY_ROWS]
+    if not len(teachers):
+        return Judgement(np.zeros(len(rows)), codes, scores)
     relatives = _relatives(space, codes, count)
     wrong = testable * (scores.max(axis=1)[rows] - scores[rows, claims] > FIRST_MARGIN).astype(float)
     fitted = codes
@@ -58,7 +65,7 @@ def judge(
         if (corrected != fitted).any():
             fitted, scores = corrected, ridge.left_out(corrected, count)
         # People confuse related intents most: the chance of a decoy falls with its rank among the relatives.
-        decoy_rows = np.tile(teachers, max(DECOYS, 1000 // max(1, len(teachers))))
+        decoy_rows = np.tile(teachers, max(DECOYS, FEWEST_DECOYS // len(teachers)))
         decoys = relatives[fitted[decoy_rows], (count ** rng.random(len(decoy_rows))).astype(int) - 1]
         support = _support(space, fitted, scores, np.r_[rows[testable], decoy_rows], np.r_[claims[testable], decoys])
         wrong[testable] = _chances(support, wrong[testable])
@@ -102,18 +109,16 @@ def _support(space: Space, codes: np.ndarray, scores: np.ndarray, rows: np.ndarr
 def _chances(support: np.ndarray, wrong: np.ndarray) -> np.ndarray:
     """Refine the chances that the claims are wrong. The rows of `support` past the claims are decoys."""
     support, is_decoy = support.astype(float), np.arange(len(support)) >= len(wrong)
-    # A curved boundary fits hard sets best, but can bend around a lone error; a stiff one keeps it honest.
-    curved = PolynomialFeatures(2, include_bias=False).fit_transform(support)
-    stiff = np.c_[support, np.log(support[:, 0].clip(0) + LEAST_SCORE)]
-    views = [
-        (StandardScaler().fit_transform(features), LogisticRegression(C=10, solver="newton-cholesky", warm_start=True))
-        for features in (curved, stiff)
-    ]
-    for _ in range(3):
-        # Squared, so that a doubtful label has little say in what a right one looks like.
-        trust = ((1 - wrong) ** 2).clip(1e-3)
-        weights = np.r_[trust, np.full(is_decoy.sum(), trust.sum() / is_decoy.sum())]
-        odds = [model.fit(view, is_decoy, weights).decision_function(view[~is_decoy]) for view, model in views]
-        evidence = np.mean(odds, axis=0)
+    straight = np.c_[support, np.log(support[:, 0].clip(0) + LEAST_SCORE)]
+    curved = PolynomialFeatures((2, 2), include_bias=False).fit_transform(support)
+    features = np.c_[StandardScaler().fit_transform(straight), CURVATURE * StandardScaler().fit_transform(curved)]
+    regression = LogisticRegression(C=30, solver="newton-cholesky", warm_start=True)
+    fold, evidence = np.arange(len(wrong)) % FOLDS, np.empty(len(wrong))
+    for _ in range(2):
+        # A claim is judged by a fit that it has no part in, or a lone error in an easy set would vouch for itself.
+        for held in (fold == turn for turn in np.unique(fold)):
+            trust = ((1 - wrong) ** DISTRUST).clip(1e-3) * ~held
+            regression.fit(features, is_decoy, np.r_[trust, np.full(is_decoy.sum(), trust.sum() / is_decoy.sum())])
+            evidence[held] = regression.decision_function(features[~is_decoy][held])
         wrong = expit(evidence + logit(max(LEAST_RATE, share(evidence, 1 / PRIOR_ROWS, PRIOR_ROWS))))
     return wrong

@@ -50,3 +50,8 @@ def test_japanese_keywords_are_words():
     texts = ["明日の天気を教えて", "東京の天気はどうですか", "アラームを止めて", "朝のアラームをセットして"]
     described = describe(texts, [0, 0, 1, 1], np.ones((4, 1), "f4"), "ja")
     assert [described[0].keywords[0], described[1].keywords[0]] == ["天気", "アラーム"]
+
+
+def test_a_word_of_one_text_does_not_name_a_cluster():
+    texts = ["560001", "110092", "400050", "700016", "deliver in Vidisha"]
+    assert describe(texts, [0] * 5, np.ones((5, 1), "f4"), "en")[0].name == "560001"

@@ -144,3 +144,17 @@ def test_any_small_set_gets_a_coherent_report(rows, scorer):
         assert 0 <= finding.score <= 1 and intents[finding.index] not in (None, finding.rival)
         assert {intents[row] for row in finding.like_rival} == {finding.rival}
     json.dumps(asdict(report), allow_nan=False)
+
+
+def test_a_lone_error_in_a_small_easy_set_does_not_vouch_for_itself():
+    topics = ["parcel delivery", "money refund", "login password", "opening hours"]
+    frames = ["{}", "about {}", "{} please", "my {}", "help with {}", "{} question", "hello {}", "{} again"]
+    texts = [frame.format(topic) for topic in topics for frame in frames]
+    intents = [topic for topic in topics for _ in frames]
+    findings = audit([*texts, "refund my money today"], [*intents, "opening hours"], words_only=True)
+    assert mislabelled(findings) == {32: "money refund"}
+
+
+def test_an_intent_made_only_of_other_intents_texts_is_reported():
+    findings = audit(["a", "b", "a", "b"], ["x", "y", "z", "z"], words_only=True)
+    assert [finding.reason for finding in findings] == ["same_text"] * 4
