@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from annotation import answering, findings
 from annotation.errors import Refused
+from annotation.jobs import queue
 from annotation.models import Answer, Pair, Project, Verdict
 from annotation.models.log import AnswerQuerySet
 from annotation.models.utterances import fold
@@ -67,6 +68,9 @@ def comment(project: Project, user: User, answer: Answer, text: str) -> Answer:
 @transaction.atomic
 def flag(project: Project, answer: Answer, flagged: bool) -> Answer:
     """A flagged answer still counts, and waits in Review."""
+    # The menu's count of findings follows the revision, and a refit that a new revision cuts short needs a successor.
+    project.revise()
+    queue.request(project, "refit")
     answer.flagged = flagged
     answer.save(update_fields=["flagged"])
     if flagged:

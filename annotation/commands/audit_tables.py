@@ -91,7 +91,7 @@ def _log(results: dict[str, Any], top: int | None) -> Iterator[RenderableType]:
         f"\nOf the log's {len(log):,} rows, {fit:,} fit an existing intent, {proposed:,} make {len(proposals):,} new "
         f"ones, and {len(log) - fit - proposed:,} fit nothing. --json gives each row's intent."
     )
-    rows = [
+    rows: list[list[Text | str]] = [
         [
             _text(proposal["name"], "bold"),
             f"{len(proposal['members']) + len(proposal['taken_out']):,}",

@@ -74,7 +74,7 @@
     if (target === inbox) chooser?.close();
     const words = ["done", "subject"].map((id) => document.getElementById(id)?.textContent ?? "");
     document.getElementById("said").textContent = words.slice(target === inbox ? 0 : 1).join(" ");
-    if (!sideBySide.matches) document.getElementById("finding")?.scrollIntoView();
+    if (!sideBySide.matches) inbox.querySelector(target === inbox ? "#done" : "#finding")?.scrollIntoView();
   });
   if (current()) mark(current());
 }

@@ -8,7 +8,7 @@ from tests.app.helpers import find
 
 OPENINGS = ["", "hello, ", "please, ", "quick question: "]
 WORDINGS = {
-    "delivery": "where is my parcel|track my parcel delivery|parcel delivery is late|when will the parcel delivery come",
+    "delivery": "where is my parcel|track my parcel delivery|parcel delivery is late|when is the parcel delivery",
     "refund": "refund my money|i want a money refund|give the money back as a refund|money refund is missing",
     "password": "reset my login password|forgot the login password|login password fails|new login password needed",
     "hours": "shop opening hours|opening hours on sunday|holiday opening hours|what are the opening hours",

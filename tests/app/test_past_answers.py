@@ -91,6 +91,13 @@ def test_a_flag_waits_in_review_and_can_be_raised_again(project, admin, expert, 
     assert not reviewing.inbox(project)
 
 
+def test_a_flag_is_counted_in_the_menu_at_once(project, admin, browser_of, revise):
+    answer, status = say(project, admin, PARCEL, LATE, "same"), f"/projects/{project.pk}/status/"
+    assert ">1</span>" not in browser_of(admin).get(status).text
+    revise(admin, answer, flagged="yes")
+    assert ">1</span>" in browser_of(admin).get(status).text
+
+
 def test_accepting_a_flag_sets_the_answer_aside(project, admin, revise):
     answer = say(project, admin, PARCEL, REFUND, "same")
     revise(admin, answer, flagged="yes")
