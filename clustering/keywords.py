@@ -36,8 +36,10 @@ TELLING = {
     "fr": "ouvert ouverte nouveau nouvelle compte retour",
 }
 FILLER = {
-    "en": "hi hello hey thanks thank pls plz want need like know tell help let got im u ok okay kindly sir able possible way",
-    "fr": "bonjour bonsoir svp plait plaît veux voudrais souhaite souhaiterais aimerais puis faire faut pouvez besoin été",
+    "en": "hi hello hey thanks thank pls plz kindly sir ok okay im u "
+    "want need like know tell help let got able possible way",
+    "fr": "bonjour bonsoir svp plait plaît "
+    "veux voudrais souhaite souhaiterais aimerais puis faire faut pouvez besoin été",
 }
 
 

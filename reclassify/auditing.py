@@ -144,7 +144,7 @@ def _by_ridge(
     verdicts: dict[int, _Verdict] = {}
 
     def add(kind: Kind, reason: Reason, chosen: np.ndarray, score: np.ndarray, most: int | None = None) -> None:
-        fresh = [claim for claim in np.flatnonzero(chosen) if claim not in verdicts]
+        fresh = [claim for claim in np.flatnonzero(chosen).tolist() if claim not in verdicts]
         for claim in sorted(fresh, key=lambda claim: -score[claim])[:most]:
             verdicts[claim] = _Verdict(kind, reason, rival[claim], float(score[claim]))
 

@@ -43,7 +43,7 @@ def read(
     if embeddings is not None and len(embeddings) != len(texts):
         raise ValueError(f"There are {len(texts)} texts but {len(embeddings)} embeddings.")
     rows = np.arange(len(texts)) if rows is None else np.asarray(rows, int)
-    written = [texts[row] for row in rows]
+    written = [texts[row] for row in rows.tolist()]
     if not all(isinstance(text, str) for text in written):
         raise TypeError("Every text must be a string.")
     folded = fold(written, synonyms)

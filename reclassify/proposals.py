@@ -19,6 +19,7 @@ from reclassify.space import blocks, one_hot
 
 NEIGHBOURS = 10
 EXACT_NEIGHBOURS = 20_000
+CELLS_SEARCHED = 6
 # Linkage is quadratic: it runs on a sample of this size, and the other rows join the nearest cluster.
 LINKAGE_ROWS = 5000
 # A proposal takes this many rows, repeats included, and this many different texts.
@@ -41,12 +42,11 @@ class Graph:
     @classmethod
     def of(cls, vectors: np.ndarray) -> "Graph":
         rows, width = vectors.shape
-        if rows <= EXACT_NEIGHBOURS:
-            index = faiss.IndexFlatIP(width)
-        else:
-            index = faiss.index_factory(width, f"IVF{int(rows**0.5)},Flat", faiss.METRIC_INNER_PRODUCT)
-            index.nprobe = 6
-            index.train(vectors)
+        index: faiss.Index = faiss.IndexFlatIP(width)
+        if rows > EXACT_NEIGHBOURS:
+            index = cells = faiss.IndexIVFFlat(index, width, int(rows**0.5), faiss.METRIC_INNER_PRODUCT)
+            cells.nprobe = CELLS_SEARCHED
+            cells.train(vectors)
         index.add(vectors)
         similarities, neighbours = index.search(vectors, min(rows, NEIGHBOURS + 1))
         found = neighbours >= 0

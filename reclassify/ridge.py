@@ -15,6 +15,8 @@ PENALTY = 0.25
 # Up to here the fit is exact. Beyond, it is Nyström's approximation, whose cost grows in step with the rows.
 EXACT_ROWS = 6000
 LANDMARKS = 3000
+# A caller who can afford a larger exact fit gets more landmarks too, while rows times landmarks stay under this.
+MOST_CELLS = 300_000_000
 JITTER = 1e-3
 
 
@@ -31,7 +33,8 @@ def fit(
     """Do the costly part, which does not depend on the labels; these only spread the landmarks over the intents."""
     if len(space) <= exact_rows:
         return _Exact(space, penalty)
-    return _Approximate(space, even_sample(codes, LANDMARKS, seed), penalty)
+    landmarks = max(LANDMARKS, min(exact_rows // 2, MOST_CELLS // len(space)))
+    return _Approximate(space, even_sample(codes, landmarks, seed), penalty)
 
 
 class Ridge(ABC):

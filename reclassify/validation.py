@@ -65,7 +65,7 @@ def validate(
         IntentScore(names[code], int(examples[at]), float(precision[at]), float(recall[at]), float(f1[at]))
         for at, code in enumerate(tested)
     ]
-    confused = defaultdict(list)
+    confused: dict[tuple[str, str], list[int]] = defaultdict(list)
     for at in np.flatnonzero(predicted != codes):
         confused[names[codes[at]], names[predicted[at]]] += sources[at].tolist()
     confusions = [Confusion(*pair, tuple(indices)) for pair, indices in confused.items()]
