@@ -1,6 +1,7 @@
 """Seconds to import a labelled CSV, before any encoding, and to export it: `python -m benchmarks.exchange`.
 
 The jobs run in this process, on a data folder that is thrown away. With DATABASE_URL, name an empty database.
+In brackets is the time that this process spent on a core.
 """
 
 import argparse
@@ -19,13 +20,13 @@ FORMATS = ["csv", "jsonl", "xlsx", "parquet", "rasa"]
 
 
 @contextmanager
-def timed(seconds: dict[str, float], what: str) -> Iterator[None]:
-    began = time.perf_counter()
+def timed(seconds: dict[str, str], what: str) -> Iterator[None]:
+    began, used = time.perf_counter(), time.process_time()
     yield
-    seconds[what] = time.perf_counter() - began
+    seconds[what] = f"{time.perf_counter() - began:.2f} ({time.process_time() - used:.2f})"
 
 
-def measure(rows: int, names: list[str]) -> dict[str, float]:
+def measure(rows: int, names: list[str]) -> dict[str, str]:
     from annotation import archive, exporting, importing
     from annotation.jobs.runner import run_job
     from annotation.models import Project
@@ -69,9 +70,9 @@ def main() -> None:
         open_install()
         measure(100, args.formats)  # loads each library before the clock starts
         results = [measure(rows, args.formats) for rows in args.rows]
-    print(f"{'rows':<20}" + "".join(f"{rows:>10,}" for rows in args.rows))
+    print(f"{'rows':<20}" + "".join(f"{rows:>16,}" for rows in args.rows))
     for what in results[0]:
-        print(f"{what:<20}" + "".join(f"{seconds[what]:>10.2f}" for seconds in results))
+        print(f"{what:<20}" + "".join(f"{seconds[what]:>16}" for seconds in results))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from typing import Any
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
 
+METHODS = ("get", "post", "put", "patch", "delete")
 ERRORS = {
     "400": "The request cannot be met.",
     "401": "The token is missing, unknown or revoked.",
@@ -52,6 +53,8 @@ def add_errors(result: dict[str, Any], **_: Any) -> dict[str, Any]:
     result["components"]["responses"] = {
         code: {"description": text, "content": content} for code, text in ERRORS.items()
     }
+    for path, operations in result["paths"].items():  # they come in the order of a set
+        result["paths"][path] = {method: operations[method] for method in METHODS if method in operations}
     for operation in (operation for path in result["paths"].values() for operation in path.values()):
         operation["responses"] |= {code: {"$ref": f"#/components/responses/{code}"} for code in ERRORS}
     return result

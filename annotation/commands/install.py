@@ -1,5 +1,6 @@
 """For commands that work on this install's projects, whether or not a server is running."""
 
+import logging
 import threading
 import time
 from contextlib import suppress
@@ -15,6 +16,7 @@ POLL_SECONDS = 0.1
 
 def open_install() -> None:
     start_django()
+    logging.getLogger("annotation").setLevel(logging.WARNING)  # a line for each job belongs in a server's log
     from annotation import upgrading
 
     upgrading.migrate()

@@ -13,3 +13,8 @@ form?.addEventListener("input", ({ target }) => {
   // A file on show was made with other choices.
   document.getElementById("outcome").replaceChildren();
 });
+
+// The form fills a small screen, and what it leads to comes below it.
+document.addEventListener("htmx:afterSettle", ({ target }) => {
+  target.closest("#outcome")?.scrollIntoView({ block: "nearest" });
+});
