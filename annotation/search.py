@@ -6,11 +6,12 @@ import threading
 from collections import OrderedDict
 from typing import TYPE_CHECKING
 
+from django.db.models import Case, Q, When
 from django.utils.translation import gettext as _
 
 from annotation.errors import Refused
 from annotation.models import File, Placement, Project, SourceRow
-from annotation.models.utterances import UtteranceQuerySet
+from annotation.models.utterances import UtteranceQuerySet, fold
 
 if TYPE_CHECKING:
     import numpy as np
@@ -45,7 +46,9 @@ def narrow(
         found = found.filter(pk__in=SourceRow.objects.filter(batch=batch).values("utterance"))
     if decision:
         found = found.filter(pk__in=Placement.objects.filter(decision=decision).values("utterance"))
-    return found.order_by("pk")
+    # Parts of words match too, for compounds and scripts without spaces, but "pin" must not be lost among "shipping".
+    starts = [Q(folded__startswith=word) | Q(folded__contains=f" {word}") for word in fold(words).split()]
+    return found.order_by(*([Case(When(Q(*starts), then=0), default=1)] if starts else []), "pk")
 
 
 def by_meaning(
@@ -77,6 +80,8 @@ def _load(project: Project) -> tuple[Encoder, np.ndarray, np.ndarray]:
     if project.words_only:
         raise Refused(_("This project compares by words only, so it cannot be searched by meaning."))
     if (space := File.objects.newest(project, "space")) is None:
+        with _loading:
+            _warm.pop(project.pk, None)  # utterances have been erased
         raise Refused(_("The utterances have not been read yet. Search by words for now."))
     name = embeddings.encoder_name(project)
     version = (name, space.pk, space.created)

@@ -3,6 +3,9 @@ import { channels, colour } from "./colours.js";
 
 const MARGIN = 24;
 const MOST_ZOOM = 200;
+const FADED = 0.22; // how much of its colour a dot keeps while others are selected
+const PIXELS_PER_FRAME = 1e6; // about 10 ms of drawing; past it, a map in motion shows a sample of its dots
+const REST_MS = 120;
 const MOST_LABELS = 40;
 const LABEL_CHARACTERS = 24;
 const LABEL_LIFT = 15; // pixels, so that a small intent shows under its name
@@ -20,6 +23,7 @@ export class Scatter {
   #image = null;
   #stale = true;
   #frame = 0;
+  #moving = 0; // a timer, until the map has come to rest
 
   constructor(canvas) {
     this.canvas = canvas;
@@ -49,8 +53,10 @@ export class Scatter {
   recolour() {
     const hues = {};
     const tints = this.points.legend.map((intent) => (hues[intent.colour] ??= channels("--tint", `hue-${intent.colour}`)));
+    const ground = channels("--surface");
     this.palette = Uint8Array.from([channels("--line-strong"), ...tints].flat());
-    this.ground = new Uint32Array(Uint8Array.of(...channels("--surface"), 255).buffer)[0];
+    this.faded = this.palette.map((value, place) => FADED * value + (1 - FADED) * ground[place % 3]);
+    this.ground = new Uint32Array(Uint8Array.of(...ground, 255).buffer)[0];
     this.ink = { text: colour("--text"), halo: colour("--surface", 0.8), accent: colour("--accent"), wash: colour("--accent", 0.1) };
     this.redraw();
   }
@@ -73,6 +79,11 @@ export class Scatter {
   moveBy(dx, dy) {
     const scale = this.scale;
     this.centre = [dx, dy].map((pixels, axis) => Math.min(1, Math.max(0, this.centre[axis] - pixels / scale[axis])));
+    clearTimeout(this.#moving);
+    this.#moving = setTimeout(() => {
+      this.#moving = 0;
+      this.redraw();
+    }, REST_MS);
     this.redraw();
   }
 
@@ -139,22 +150,23 @@ export class Scatter {
   #paintDots(density) {
     const { width, height } = this.#image;
     const data = new Uint8Array(this.#image.data.buffer); // the image's own array would clamp every write
-    const { points: { x: xs, y: ys, entries }, palette, chosen } = this;
+    const { points: { x: xs, y: ys, entries }, chosen } = this;
     const [across, down, left, top] = this.frame.map((value) => value * density);
     // The more room each dot has, the larger it is.
     const room = Math.sqrt((across * down) / xs.length) / density;
     this.radius = Math.min(4.5, Math.max(0.9, 0.7 * Math.sqrt(room)));
     const { reach, offsets, opacities } = stamp(this.radius * density, width);
     new Uint32Array(data.buffer).fill(this.ground);
-    for (let point = 0; point < xs.length; point++) {
+    const stride = this.#moving ? Math.ceil((xs.length * offsets.length) / PIXELS_PER_FRAME) : 1;
+    for (let point = 0; point < xs.length; point += stride) {
       const x = (left + across * xs[point]) | 0;
       const y = (top + down * ys[point]) | 0;
       if (x < reach || y < reach || x >= width - reach || y >= height - reach) continue;
       const tint = 3 * (entries[point] + 1);
+      const palette = chosen && !chosen[point] ? this.faded : this.palette;
       const red = palette[tint], green = palette[tint + 1], blue = palette[tint + 2];
-      const fade = chosen && !chosen[point] ? 3 : 0;
       for (let k = 0, middle = 4 * (y * width + x); k < offsets.length; k++) {
-        const at = middle + offsets[k], opacity = opacities[k] >> fade;
+        const at = middle + offsets[k], opacity = opacities[k];
         data[at] += ((red - data[at]) * opacity) >> 8;
         data[at + 1] += ((green - data[at + 1]) * opacity) >> 8;
         data[at + 2] += ((blue - data[at + 2]) * opacity) >> 8;

@@ -26,6 +26,11 @@ def test_words_match_in_any_order_case_and_accent(web, empty, admin):
     assert "No utterance matches" in get(web, "utterances", empty, q="prêt").text
 
 
+def test_a_word_comes_before_the_words_that_only_hold_it(web, empty, admin):
+    load(empty, admin, "text\nfree shipping\nmy PIN is blocked\npin forgotten")
+    assert found(web, empty, q="pin") == ["my PIN is blocked", "pin forgotten", "free shipping"]
+
+
 def test_filters_combine(web, labelled, admin):
     later = load(labelled, admin, "text\nrefund me now\nmy parcel is late")
     junk = decisions.set_aside(labelled, admin, [find(labelled, "reset my password").pk])
