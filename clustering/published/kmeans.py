@@ -6,6 +6,8 @@ from .constraints import Constraints, Matrix, averager, dense
 
 # scikit-learn's default. Runs end far sooner, at the first assignment that was seen before.
 MAX_ITERATIONS = 300
+# A large set always has a few groups still moving; under this share of them, it is at rest.
+AT_REST = 0.001
 
 
 def random_centres(vectors: Matrix, constraints: Constraints, clusters: int, seed: int) -> np.ndarray:
@@ -27,13 +29,14 @@ def cop_kmeans(vectors: Matrix, constraints: Constraints, centres: np.ndarray) -
     bound = bound[np.argsort(-sizes[bound], kind="stable")]
     earlier = _earlier_rivals(constraints, bound)
     seen: set[bytes] = set()
+    labels = np.full(len(sizes), -1)
     for _ in range(MAX_ITERATIONS):
         # The squared distance, less the group's own norm, which is the same for every centre.
         costs = (centres**2).sum(axis=1) - 2 * (means @ centres.T)
-        labels = costs.argmin(axis=1)
+        before, labels = labels, costs.argmin(axis=1)
         labels[bound] = _assign(np.argsort(costs[bound], axis=1, kind="stable").tolist(), earlier)
         # Under constraints, the assignments can go round in a cycle rather than come to rest.
-        if labels.tobytes() in seen:
+        if labels.tobytes() in seen or (labels != before).mean() < AT_REST:
             break
         seen.add(labels.tobytes())
         moved = dense(averager(np.minimum(labels, clusters), clusters + 1, sizes) @ means)[:clusters]
