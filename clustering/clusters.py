@@ -65,7 +65,7 @@ class Clusters:
             (np.tile(votes.weight, 2)[outward], (ends[outward], others[outward])), shape=(len(space), self.count)
         )
         # How much oftener than their looks suggest the pairs were called the same: high where intents are broad.
-        expected = 1 / (1 + np.exp(4 - 6 * space.similarity(votes.i, votes.j)))
+        expected = 1 / (1 + np.exp(4.6 - 6 * space.similarity(votes.i, votes.j)))
         self.breadth = float((votes.same - expected).sum() / (len(expected) + 10))
 
     def _regress(self) -> None:

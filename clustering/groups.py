@@ -63,6 +63,11 @@ class Groups:
         """Whether each row has a trusted label or shares its group."""
         return self.trusted | (np.bincount(self.of, minlength=len(self.of))[self.of] > 1)
 
+    @property
+    def error_rate(self) -> float:
+        """Of all the answers together."""
+        return float(self.votes.error_rate.mean()) if len(self.votes.i) else USUAL_ERROR_RATE
+
     def are_apart(self, a: int, b: int) -> bool:
         """Whether two groups may not share a cluster."""
         return (min(a, b), max(a, b)) in self.apart or (a != b and a in self.intents and b in self.intents)

@@ -22,21 +22,27 @@ Question = tuple[float, Pair]
 
 # An answer is not checked again once it is less likely than this to be wrong.
 SETTLED = 0.004
-MERGE_WORTH, MERGE_POWER, LINK_WORTH = 1.0, 1.0, 1.0
-ROW_WORTH, REACH, DOUBT_POWER, COST_POWER, OWN, EXPLORE = 2.5, 1.0, 0.5, 1.0, 1.0, 0.2
-DOUBTED_WORTH = 1.5
-# The rows whose effect on the others is worked out at a time, and the most others that it is worked out on.
-POOL, WITNESSES = 300, 5000
-# Each side of a question offers this many rows to make a new pair from.
-SPOKESMEN = 8
-MOST_ANCHORS = 500
+# Worth is counted in rows. Settling a cluster is worth this many more, or strays would linger as intents.
+TIDY = 1.5
+# Confirming a merge that is already shown corrects nothing, but the two then pool their anchors and refusals.
+CONFIRM = 0.15
+# A row's effect on the others counts this many times, since it may also reveal an intent. Effects below the floor are
+# the kernel's noise.
+REACH, REACH_FLOOR = 2.5, 0.02
+# The doubt that is added for being far from every anchor, however sure the placement looks.
+EXPLORE = 0.2
+DOUBTED = 1.5
 # A skip leaves a question this share of its worth, and makes its rows this much less fit to stand for a cluster.
 SKIPPED, UNCLEAR = 0.25, 0.15
-TIDY = 2
-CONFIRM = 0.15
+# The rows whose effect on the others is worked out at a time, and the most others that it is worked out on.
+POOL, WITNESSES = 300, 5000
+# Each side of a question offers this many rows to make a new pair from, out of at most so many anchors.
+SPOKESMEN, MOST_ANCHORS = 8, 500
 
 
 class Questions:
+    """Iterate once for (worth, pair), best first. The work is done as the questions are taken."""
+
     def __init__(self, links: Links, evidence: Evidence, may_ask: Callable[[int, int], bool]) -> None:
         self.links, self.placement, self.clusters = links, links.placement, links.clusters
         self.merges, self.smooth = links.placement.merges, links.clusters.space.smooth
@@ -56,44 +62,50 @@ class Questions:
 
     def _merges(self) -> Iterator[Question]:
         merges, sizes = self.merges, self.clusters.sizes
-        closed = merges.closed[merges.small, merges.large]
-        worth = MERGE_WORTH * merges.chance * (sizes[merges.small] + TIDY) ** MERGE_POWER
-        shown = merges.joined[merges.small] == merges.joined[merges.large]
-        worth[shown] *= np.minimum(1, (1 - merges.chance[shown] + CONFIRM) / merges.chance[shown])
-        a, b = self.clusters.anchored[self._skipped.T]
+        small, large, chance = merges.small, merges.large, merges.chance
+        closed = merges.closed[small, large]
+        # Where a slip is likelier than a true "same", the question mostly makes work, so it waits.
+        useful = np.where(closed, chance * (chance > SETTLED), chance**2 / (chance + self.clusters.groups.error_rate))
+        shown = merges.joined[small] == merges.joined[large]
+        useful[shown] = np.minimum(useful, 1 - chance + CONFIRM)[shown]
         skips = np.zeros((len(sizes) + 1,) * 2)  # the last row and column take the rows that anchor nothing
-        np.add.at(skips, (a, b), 1)
-        worth *= SKIPPED ** (skips + skips.T)[merges.small, merges.large]
-        worth[closed & (merges.chance < SETTLED)] = 0
-        # The chance that a cluster is still on its own after the questions before.
+        np.add.at(skips, tuple(self.clusters.anchored[self._skipped.T]), 1)
+        worth = useful * (sizes[small] + TIDY) * SKIPPED ** (skips[small, large] + skips[large, small])
+        # A cluster's next question is wasted if an earlier one joins it, and better chosen after that answer.
         free = np.ones(len(sizes))
-        for value, pair in _best_first(worth, lambda pair: worth[pair] * free[merges.small[pair]]):
-            if found := self._between(merges.small[pair], merges.large[pair]):
-                free[merges.small[pair]] *= (1 - merges.chance[pair]) * 0.7
+        for value, pair in _best_first(worth, lambda pair: worth[pair] * free[small[pair]]):
+            if found := self._between(small[pair], large[pair]):
+                free[small[pair]] *= 0.7 * (1 - chance[pair])
                 yield value, found
 
     def _rows(self) -> Iterator[Question]:
+        """A row is worth its own doubt, and the doubt that it would lift from others, per answer needed to place it."""
         clusters, placement = self.clusters, self.placement
         loose = (clusters.anchored < 0) & ~clusters.groups.aside
-        doubt = np.where(loose, 1 - placement.confidence + 1e-4 + EXPLORE * clusters.variance, 0).astype(np.float32)
-        ranked = -np.sort(-placement.chances, axis=1)
-        cost = 1 + (1 - np.cumsum(ranked[:, :3], axis=1)).clip(0).sum(axis=1)
-        favour = SKIPPED ** self._skips.clip(max=20) / cost**COST_POWER
-        favour[self._doubted] *= DOUBTED_WORTH
-        keen = ROW_WORTH * doubt**DOUBT_POWER * favour
+        doubt = np.where(loose, 1 - placement.confidence + EXPLORE * clusters.variance + 1e-4, 0)
+        likeliest = -np.sort(-placement.chances, axis=1)[:, :3]
+        cost = 1 + (1 - np.cumsum(likeliest, axis=1)).clip(0).sum(axis=1)
+        favour = SKIPPED ** self._skips.clip(max=20) / cost
+        favour[self._doubted] *= DOUBTED
+        own, keen = favour * doubt, REACH * favour * np.sqrt(doubt)
         witnesses, stake = _witnesses(doubt)
         seen = clusters.spread[witnesses] / np.sqrt(clusters.variance[witnesses, None] + 1e-3)
         for pool in self._pools(keen, doubt):
+            # The share of each witness's variance that placing each row would remove.
             reach = (clusters.spread[pool] / np.sqrt(clusters.variance[pool, None] + NOISE)) @ seen.T
-            reach = reach.clip(0) ** 2
-            reach = (reach - 0.02 * REACH).clip(0)
+            reach = (reach.clip(0) ** 2 - REACH_FLOOR).clip(0)
             reach[pool[:, None] == witnesses] = 0
-            own = doubt[pool] * favour[pool]
-            worth = own + keen[pool] * (reach @ stake)
-            for value, at in _best_first(worth, lambda at: own[at] + keen[pool[at]] * (reach[at] @ stake)):
-                if found := self._place(pool[at]):
-                    stake *= 1 - reach[at]
-                    yield value, found
+            yield from self._drain(pool, own[pool], keen[pool], reach, stake)
+
+    def _drain(
+        self, pool: np.ndarray, own: np.ndarray, keen: np.ndarray, reach: np.ndarray, stake: np.ndarray
+    ) -> Iterator[Question]:
+        """Take a pool's rows greedily; each one uses up, in `stake`, the doubt that it reaches."""
+        worth = own + keen * (reach @ stake)
+        for value, at in _best_first(worth, lambda at: own[at] + keen[at] * (reach[at] @ stake)):
+            if found := self._place(int(pool[at])):
+                stake *= 1 - reach[at]
+                yield value, found
 
     def _pools(self, keen: np.ndarray, doubt: np.ndarray) -> Iterator[np.ndarray]:
         """The loose rows, a pool at a time: the promising ones first, and of those, ones that are not neighbours."""
@@ -105,8 +117,9 @@ class Questions:
         return (rows[start : start + POOL] for start in range(0, len(rows), POOL))
 
     def _checks(self) -> Iterator[Question]:
+        """Ask about a doubtful branch and the rest of its group again, with another pair."""
         links = self.links
-        worth = np.where(links.doubt > SETTLED, LINK_WORTH * links.doubt * links.stake**MERGE_POWER, 0)
+        worth = np.where(links.doubt > SETTLED, links.doubt * links.stake, 0)
         worth *= SKIPPED ** self._skips[links.rows[links.branches]]
         covered = np.zeros(len(links.rows), dtype=bool)
         for at in np.argsort(-worth, kind="stable")[: np.count_nonzero(worth)]:

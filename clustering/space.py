@@ -129,8 +129,8 @@ class Space:
         return (1 - dots(self.features, self.features)).clip(0)
 
     def similarity(self, i: np.ndarray, j: np.ndarray) -> np.ndarray:
-        """How alike the rows of each pair look, from 0 to 1."""
-        return dots(self.smooth[i], self.smooth[j]).clip(0, 1)
+        """How alike the rows of each pair look, from 0 to 1. Above a half, they are more often one intent than not."""
+        return (dots(self.smooth[i], self.smooth[j]) + 0.1).clip(0, 1)
 
 
 def _neighbours(vectors: np.ndarray, order: np.ndarray) -> np.ndarray:
