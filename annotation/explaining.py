@@ -120,8 +120,8 @@ def _examples(
     if intent is None:
         return Examples(None, [], state)
     named = [utterance for utterance in _in_order(project, ids or []) if utterance.intent == intent]
-    surest = project.utterances.filter(intent=intent).exclude(pk=finding.utterance_id).order_by("-confidence")
-    return Examples(intent, named or list(surest[:EXAMPLES]))
+    others = intent.utterances.filter(pk__lte=project.last_utterance).exclude(pk=finding.utterance_id)
+    return Examples(intent, named or list(others.order_by("-confidence")[:EXAMPLES]))
 
 
 def _add_chain(project: Project, user: User, finding: Finding, told: Explanation) -> None:

@@ -19,7 +19,7 @@ from annotation.jobs import queue
 from annotation.models import Decision, Finding, Intent, Origin, Project, State
 
 ACCEPT, REJECT, MOVE, OUT_OF_SCOPE, JUNK = ACTIONS = ("accept", "reject", "move", "out_of_scope", "junk")
-MOST_AT_ONCE = 2000  # findings settled in one transaction, during which answers wait
+MOST_AT_ONCE = 2000  # findings settled by one request
 
 GROUPS = {
     "labels": (gettext_lazy("Labels"), kinds.DOUBTS),
@@ -71,7 +71,6 @@ def members(project: Project, finding: Finding) -> list[int]:
     return [pk for pk in listed if pk in left]
 
 
-@transaction.atomic
 def settle(
     project: Project,
     user: User,
@@ -89,20 +88,52 @@ def settle(
     suggested name, and `utterances` chooses among a group's members. For a conflict, accepting with `answer` sets that
     answer of the chain aside, and accepting with `utterances` takes those out of their intent.
     """
-    wanted = [finding.pk for finding in findings]
-    if len(wanted) > MOST_AT_ONCE:
+    findings = list(findings)
+    if len(findings) > MOST_AT_ONCE:
         raise Refused(_("Settle at most %(limit)s findings at a time.") % {"limit": MOST_AT_ONCE})
-    if len(wanted) > 1 and (utterances is not None or answer or (name and action != MOVE)):
+    if len(findings) > 1 and (utterances is not None or answer or (name and action != MOVE)):
         raise Refused(_("This can only be done to one finding at a time."))
+    if len(findings) > 1 and action == ACCEPT:
+        return _accept_all(project, user, findings)
+    return _settle(project, user, [finding.pk for finding in findings], action, intent, name, utterances, answer)
+
+
+def _accept_all(project: Project, user: User, findings: list[Finding]) -> list[Decision]:
+    """One transaction for each destination, so that answers get their turn. What cannot be accepted stays open."""
+    parts: dict[tuple[int | None, int], list[int]] = defaultdict(list)
+    for finding in findings:
+        # One answer is slight ground for merging two intents: that is never done in passing.
+        if finding.kind != kinds.JOINS_INTENTS:
+            parts[finding.suggestion_id, 0 if finding.kind in ABOUT_ONE_UTTERANCE else finding.pk].append(finding.pk)
+    made: list[Decision] = []
+    refusal = Refused(_("This action does not apply to these findings."))
+    for wanted in parts.values():
+        try:
+            made += _settle(project, user, wanted, ACCEPT)
+        except Refused as error:
+            refusal = error
+    if not made:
+        raise refusal
+    return made
+
+
+@transaction.atomic
+def _settle(
+    project: Project,
+    user: User,
+    wanted: list[int],
+    action: str,
+    intent: Intent | None = None,
+    name: str = "",
+    utterances: Collection[int] | None = None,
+    answer: int | None = None,
+) -> list[Decision]:
     project.revise()
     found = list(inbox(project).filter(pk__in=wanted))
     if not found:
         raise Refused(_("This has just been settled. Reload the page."))
     if action == ACCEPT and found[0].kind in kinds.CONFLICTS and (answer or utterances):
         return [_break_chain(project, user, found[0], answer, utterances or ())]
-    if action == ACCEPT and len(wanted) > 1:
-        # One answer is slight ground for merging two intents: that is never done in passing.
-        found = [finding for finding in found if finding.kind != kinds.JOINS_INTENTS]
     if not (found := [finding for finding in found if action in actions(finding)]):
         raise Refused(_("This action does not apply to these findings."))
 
@@ -121,7 +152,6 @@ def settle(
     return made
 
 
-@transaction.atomic
 def undo(project: Project, user: User, made: Sequence[Decision]) -> None:
     """Take back all the decisions of one `settle`."""
     for decision in sorted(made, key=lambda decision: -decision.pk):

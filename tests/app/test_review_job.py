@@ -106,6 +106,14 @@ def test_a_proposal_cannot_take_a_name_in_use(logged, admin):
         reviewing.settle(logged, admin, of_kind(logged, findings.PROPOSAL)[:1], "accept", name="Refund")
 
 
+def test_in_bulk_one_refusal_does_not_hold_up_the_rest(logged, admin):
+    proposal = of_kind(logged, findings.PROPOSAL)[0]
+    decisions.create(logged, admin, proposal.details["name"])
+    reviewing.settle(logged, admin, [proposal, *of_kind(logged, findings.MISLABELLED)], "accept")
+    assert find(logged, MISLABELLED).intent.name == "refund"
+    assert proposal in reviewing.inbox(logged)
+
+
 def test_a_rejected_proposal_stays_rejected_when_its_members_shift(logged, admin):
     found = list(of_kind(logged, findings.PROPOSAL))
     made = reviewing.settle(logged, admin, found, "reject")
