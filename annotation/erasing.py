@@ -45,9 +45,9 @@ def erase(project: Project, user: User, ids: Iterable[int]) -> int:
     job = queue.enqueue(project, "erase", user, arguments={"ids": wanted}, sent=timezone.now() if here else None)
     if here:
         run_job(job.pk)
-        if error := Job.objects.filter(pk=job.pk).values_list("error", flat=True).first():
-            raise Refused(error)
     predicting.forget(project)
+    if here and (stuck := Job.objects.filter(pk=job.pk).exclude(state=Job.State.DONE).first()):
+        raise Refused(stuck.error or _("They are not erased yet: a worker will do it after the erasure in hand."))
     return len(wanted)
 
 
@@ -63,7 +63,6 @@ def run(run: Run) -> dict[str, int]:
         run.report(0.9 * number * deleting.ROWS_PER_DELETE / len(ids))
     with run.step():
         _stop_jobs(run)
-        project.revise()
         _forget_ids(project, set(ids))
         _discard_computed(project)
     discarded = project.files.filter(kind=DISCARDED)
@@ -146,6 +145,9 @@ def _stop_jobs(run: Run) -> None:
     jobs = run.project.jobs.exclude(kind__in=["erase", "delete"])
     # An import may have tripped over a row that vanished under it.
     disturbed = Q(state=Job.State.RUNNING) | Q(state=Job.State.FAILED, finished__gte=run.job.created)
+    # Locks are taken in everyone else's order, or PostgreSQL would deadlock: running jobs, project, waiting jobs.
+    jobs.filter(state=Job.State.RUNNING).update(claim=None)
+    run.project.revise()
     _start_over(jobs.filter(disturbed, kind__in=RESUMED))
     jobs.filter(kind__in=RESUMED).exclude(error="").update(error="The cause went with some erased utterances.")
     jobs.exclude(kind__in=RESUMED).delete()

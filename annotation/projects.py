@@ -144,8 +144,9 @@ def delete(project: Project, user: User, typed_name: str) -> None:
     project = open_project(user, project.pk, Role.ADMIN)
     if typed_name.split() != project.name.split():
         raise Refused(_("That is not the project's name, so nothing was deleted."))
-    project.jobs.all().delete()
+    project.jobs.filter(state=Job.State.RUNNING).delete()  # they lock their own row first, and then the project's
     Project.objects.filter(pk=project.pk).update(deleted=True)
+    project.jobs.all().delete()
     project.invitations.all().delete()
     project.members.all().delete()
     queue.request(project, "delete")

@@ -175,6 +175,15 @@ def test_many_are_left_to_a_worker_and_a_crash_loses_none(labelled, secret, admi
     assert not traces() and labelled.utterances.count() == len(SHOP) - 1
 
 
+def test_an_erasure_that_has_to_wait_does_not_claim_to_be_done(labelled, secret, admin):
+    earlier = queue.enqueue(labelled, "erase", state=Job.State.RUNNING)
+    with pytest.raises(Refused, match="not erased yet"):
+        erasing.erase(labelled, admin, [secret.pk])
+    earlier.delete()
+    work(labelled)
+    assert not traces()
+
+
 def test_only_an_admin_erases_and_only_in_their_project(labelled, secret, admin, expert):
     with pytest.raises(PermissionDenied):
         erasing.erase(labelled, expert, [secret.pk])
