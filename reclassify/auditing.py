@@ -129,9 +129,7 @@ def _by_ridge(
 ) -> tuple[Space, np.ndarray, dict[int, _Verdict]]:
     space = Features.fit(corpus)[1]
     fit = ridge.fit(space, codes, seed=seed)
-    scores = fit.left_out(codes, len(claims.names))
-    first_choice = scores.argmax(axis=1)
-    judgement = mislabels.judge(fit, space, codes, scores, claims.rows, claims.codes, seed)
+    judgement = mislabels.judge(fit, space, codes, len(claims.names), claims.rows, claims.codes, seed)
     scores, wrong = judgement.scores, judgement.wrong
     strangeness = Strangeness.fit(fit, space, judgement.codes, scores, seed)
     strange = strangeness.rows[claims.rows]
@@ -154,7 +152,7 @@ def _by_ridge(
     add("out_of_scope", "far_from_all", lost & (rank > STRANGER), rank / 2, hints)
     torn = well_known & (other > CLOSE_CALL * own) & (rank < 0.5)
     add("ambiguous", "between_two", torn, np.minimum(wrong, 0.5), hints)
-    return space, first_choice, verdicts
+    return space, judgement.first_choice, verdicts
 
 
 def _by_thesis(

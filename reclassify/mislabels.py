@@ -44,32 +44,35 @@ class Judgement:
     wrong: np.ndarray  # for each claim, the chance that it is wrong
     codes: np.ndarray  # each row's intent, with the likely errors corrected
     scores: np.ndarray  # left-out scores under those corrections
+    first_choice: np.ndarray  # each row's best intent before them
 
 
 def judge(
-    ridge: Ridge, space: Space, codes: np.ndarray, scores: np.ndarray, rows: np.ndarray, claims: np.ndarray, seed: int
+    ridge: Ridge, space: Space, codes: np.ndarray, count: int, rows: np.ndarray, claims: np.ndarray, seed: int
 ) -> Judgement:
-    """Weigh each claim that `rows[i]` has the intent `claims[i]`. `scores` are left-out ones under `codes`."""
-    count, rng = scores.shape[1], np.random.default_rng(seed)
+    """Weigh each claim that `rows[i]` has the intent `claims[i]`. `codes` holds one intent per row, out of `count`."""
+    scores, rng = ridge.left_out(codes, count), np.random.default_rng(seed)
+    first_choice = scores.argmax(axis=1)
     # The only example of an intent has nothing to vouch for it, which says nothing against it.
     testable = np.bincount(claims, minlength=count)[claims] > 1
     primary = np.flatnonzero(claims == codes[rows])
     teachers = rng.permutation(rows[primary[testable[primary]]])[:DECOY_ROWS]
     if not len(teachers):
-        return Judgement(np.zeros(len(rows)), codes, scores)
+        return Judgement(np.zeros(len(rows)), codes, scores, first_choice)
     relatives = _relatives(space, codes, count)
     wrong = testable * (scores.max(axis=1)[rows] - scores[rows, claims] > FIRST_MARGIN).astype(float)
     fitted = codes
     for _ in range(REFITS):
         corrected = np.where(wrong[primary] > 0.5, scores.argmax(axis=1), codes)
         if (corrected != fitted).any():
+            del scores  # rows times intents: not to be held twice
             fitted, scores = corrected, ridge.left_out(corrected, count)
         # People confuse related intents most: the chance of a decoy falls with its rank among the relatives.
         decoy_rows = np.tile(teachers, max(DECOYS, FEWEST_DECOYS // len(teachers)))
         decoys = relatives[fitted[decoy_rows], (count ** rng.random(len(decoy_rows))).astype(int) - 1]
         support = _support(space, fitted, scores, np.r_[rows[testable], decoy_rows], np.r_[claims[testable], decoys])
         wrong[testable] = _chances(support, wrong[testable])
-    return Judgement(wrong, fitted, scores)
+    return Judgement(wrong, fitted, scores, first_choice)
 
 
 def share(evidence: np.ndarray, prior_share: float, prior_rows: float) -> float:
@@ -96,7 +99,8 @@ def _support(space: Space, codes: np.ndarray, scores: np.ndarray, rows: np.ndarr
     # One search serves all claims: each row's leading intents, then whatever is claimed of it.
     asked = np.r_[np.repeat(np.arange(len(top)), top.shape[1]), rows]
     own = positions(examples, len(space))
-    nearest = closest(space, asked, np.r_[top.ravel(), claims], space[examples], codes[examples], own)
+    compared = space if len(examples) == len(space) else space[examples]
+    nearest = closest(space, asked, np.r_[top.ravel(), claims], compared, codes[examples], own)
     is_other = top[rows] != claims[:, None]
     return np.c_[
         scores[rows, claims],

@@ -18,6 +18,7 @@ from reclassify.results import Elbow, Proposal
 from reclassify.space import blocks, one_hot
 
 NEIGHBOURS = 10
+SMOOTHING_STEPS = 4
 EXACT_NEIGHBOURS = 20_000
 CELLS_SEARCHED = 6
 # Linkage is quadratic: it runs on a sample of this size, and the other rows join the nearest cluster.
@@ -59,8 +60,10 @@ class Graph:
 
     def smoothed(self) -> np.ndarray:
         """The vectors drawn towards their neighbours, which closes the gaps within an intent."""
-        mutual = normalize(self.weights + self.weights.T, "l1")
-        return normalize(mutual @ normalize(mutual @ self.vectors))
+        mutual, vectors = normalize(self.weights + self.weights.T, "l1"), self.vectors
+        for _ in range(SMOOTHING_STEPS):
+            vectors = normalize(mutual @ vectors, copy=False)
+        return vectors
 
 
 def propose(

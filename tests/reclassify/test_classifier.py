@@ -98,3 +98,13 @@ def test_validation_names_the_intents_that_it_cannot_test():
     assert validate(texts, ["card", "card", "parcel", "parcel", "greet"], words_only=True).untested == ["greet"]
     with pytest.raises(TooFewExamples):
         validate(texts[:3], ["card", "card", "parcel"], words_only=True)
+
+
+def test_a_set_too_large_for_the_exact_fit_still_classifies(data, junk, encoder, monkeypatch):
+    monkeypatch.setattr("reclassify.classifier.EXACT_ROWS", 200)
+    monkeypatch.setattr("reclassify.ridge.LANDMARKS", 100)
+    trained = Classifier.train(
+        data.texts[:SPLIT], data.intents[:SPLIT], embeddings=data.embeddings[:SPLIT], encoder=encoder
+    )
+    answers = [p.intent for p in Classifier.from_bytes(trained.to_bytes(), encoder).predict(data.texts[SPLIT:] + junk)]
+    assert np.mean(np.array(answers) == data.intents[SPLIT:] + [None] * len(junk)) > 0.93
