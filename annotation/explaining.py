@@ -120,7 +120,7 @@ def _examples(
     if intent is None:
         return Examples(None, [], state)
     named = [utterance for utterance in _in_order(project, ids or []) if utterance.intent == intent]
-    others = intent.utterances.filter(pk__lte=project.last_utterance).exclude(pk=finding.utterance_id)
+    others = intent.utterances.filter(pk__lte=project.last_utterance).exclude(pk=finding.utterance_id or 0)
     return Examples(intent, named or list(others.order_by("-confidence")[:EXAMPLES]))
 
 

@@ -164,7 +164,7 @@ def _break_chain(
     project: Project, user: User, finding: Finding, answer: int | None, utterances: Collection[int]
 ) -> Decision:
     """Settle a conflict in favour of the answer that was not honoured."""
-    if answer == finding.answer_id:
+    if answer and answer == finding.answer_id:
         return decisions.overrule(project, user, project.answers.get(pk=answer), [finding.key])
     chain = project.answers.live().filter(pk__in=[finding.answer_id, *finding.details["chain"]])
     ends = {pk for pair in chain.values_list("left", "right") for pk in pair}.intersection(utterances)

@@ -28,11 +28,18 @@ class Opinion:
     known: np.ndarray = field(default_factory=_none)  # the intents that it chose among
     doubtful: np.ndarray = field(default_factory=_none)  # ids that it is unsure of
     proposed: np.ndarray = field(default_factory=_none)  # ids in proposals that nobody had rejected
+    of_a_bot: np.ndarray = field(default_factory=lambda: np.array(False))  # whether it went by an imported training set
+
+    def __post_init__(self) -> None:
+        self.named: list[int] = []  # the intents that have a name now; not stored
 
     @classmethod
     def load(cls, project: Project) -> "Opinion":
         file = File.objects.newest(project, KIND)
-        return cls(**np.load(io.BytesIO(file.read()))) if file else cls()
+        opinion = cls(**np.load(io.BytesIO(file.read()))) if file else cls()
+        if opinion.of_a_bot:
+            opinion.named = list(project.all_intents.exclude(name="").values_list("pk", flat=True))
+        return opinion
 
     def store(self, run: Run) -> None:
         """Keep it, and ask for a refit, unless it is what refits already go by."""
@@ -40,7 +47,7 @@ class Opinion:
         if all(np.array_equal(getattr(self, f.name), getattr(before, f.name)) for f in fields(self)):
             return
         content = io.BytesIO()
-        np.savez(content, **vars(self))
+        np.savez(content, **{f.name: getattr(self, f.name) for f in fields(self)})
         File.objects.replace(run.project, KIND, content.getvalue(), step=run.step)
         with run.step():
             queue.request(run.project, "refit")
@@ -51,7 +58,8 @@ class Opinion:
     def ceilings(self, ids: np.ndarray, predicted: np.ndarray, roots: Roots) -> np.ndarray:
         """The most confidence that each utterance's predicted intent deserves. `ids` ascend.
 
-        Triage has no say on an intent that it did not know, and none against a prediction that it is sure of too.
+        Triage has no say against a prediction that it is sure of too, nor on an intent that it did not know. But beside
+        a bot's own intents, one that nobody has named is only where the engine put what fits none of them.
         """
         ceilings = np.ones(len(ids))
         _, rows, mine = np.intersect1d(ids, self.ids, assume_unique=True, return_indices=True)
@@ -60,5 +68,6 @@ class Opinion:
         confidence, guess = self.confidences[mine], predicted[rows]
         if_agreed = np.where(np.isin(self.ids[mine], self.doubtful), confidence, 1)
         ceiling = np.where(said == guess, if_agreed, np.minimum(1 - confidence, 0.5))
-        ceilings[rows] = np.where(np.isin(guess, self.known), ceiling, 1)
+        judged = np.isin(guess, self.known) | (self.of_a_bot & ~np.isin(guess, self.named))
+        ceilings[rows] = np.where(judged, ceiling, 1)
         return ceilings

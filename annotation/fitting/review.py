@@ -185,6 +185,7 @@ class Check:
             intents=np.array([int(intent or 0) for intent in sorted_.intents[: len(log)]], int),
             confidences=np.array(sorted_.confidences[: len(log)]),
             known=np.array(sorted(filter(None, known))),
+            of_a_bot=np.array(any(row.origin == Origin.IMPORT for row in taught)),
             doubtful=np.array([ids[index] for index in sorted_.doubtful], int),
             proposed=np.array([pk for f in found if f.key not in self.settled for pk in f.details["members"]], int),
         )

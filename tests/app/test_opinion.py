@@ -23,5 +23,11 @@ def test_the_ceiling_on_a_prediction(said, confidence, predicted, ceiling):
     assert ceilings.tolist() == pytest.approx([1, ceiling])
 
 
+def test_beside_a_bots_intents_a_new_one_is_trusted_once_it_has_a_name():
+    opinion = Opinion(*map(np.array, ([10, 20], [0, 0], [0.9, 0.9], [1, 2])), of_a_bot=np.array(True))
+    opinion.named = [1, 2, 4]
+    assert opinion.ceilings(np.array([10, 20]), np.array([3, 4]), {}).tolist() == pytest.approx([0.1, 1])
+
+
 def test_without_a_triage_there_is_no_ceiling(empty):
     assert Opinion.load(empty).ceilings(np.array([10]), np.array([1]), {1: 1}).tolist() == [1]

@@ -76,9 +76,8 @@ def test_proposals_feed_the_pair_queue(logged):
     assert {ids[row] for row in doubted} >= proposed(logged) | {find(logged, MISLABELLED).pk}
 
 
-def test_what_fits_no_intent_is_no_confident_member_of_one(logged):
-    placed = logged.utterances.filter(text__in=texts("voucher"), confidence__gte=CONFIDENT)
-    assert not placed.exclude(intent__name="")
+def test_what_fits_no_intent_is_no_confident_prediction(logged):
+    assert not logged.utterances.filter(text__in=texts("voucher"), confidence__gte=CONFIDENT)
 
 
 def test_accepting_a_proposal_creates_its_intent_with_the_chosen_members(logged, admin):
