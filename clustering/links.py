@@ -51,6 +51,14 @@ class Links:
         root = self.forest.root[self.node[clusters.leaders]]
         return np.where(labels < 0, -1, np.where(source >= 0, self.node[source.clip(0)], root[labels]))
 
+    def _border(self) -> np.ndarray:
+        """How much of the neighbour graph runs between each branch's followers and the rest of their cluster."""
+        size, followers = len(self.rows), members(self.follows, len(self.rows))
+        traffic = (followers @ self.clusters.space.walk @ followers.T).tocoo()
+        home = self.forest.root[traffic.row] == self.forest.root[traffic.col]
+        pair, branch, _ = self.forest.crossings(traffic.row[home], traffic.col[home])
+        return np.bincount(branch, traffic.data[home][pair], size)[self.branches] / 2
+
     def signs(self) -> Signs:
         clusters, cluster, space = self.clusters, self.cluster, self.clusters.space
         rows, parents = self.rows[self.branches], self.rows[self.forest.parent[self.branches]]
@@ -67,10 +75,20 @@ class Links:
         scores = clusters.scores[rows[:, None], clusters.candidates[rows]]
         score, other_score = scores[own], np.where(own, 0, scores).max(axis=1)
         nodes = np.diff(self.within.indptr)
+        centre = dots(centres, unit(clusters.sums[cluster] - sums))
+        learnt_centre = dots(unit(learnt), unit(clusters.learnt_sums[cluster] - learnt))
+        # Two sides that are both large are judged by their centres and their border, hardly by the pair.
+        bulk = self.stake / (self.stake + 5)
+        border = np.log(self._border() / self.stake + 0.01)
         return {
             "bias": 1.0,
-            "centre": dots(centres, unit(clusters.sums[cluster] - sums)),
-            "learnt centre": dots(unit(learnt), unit(clusters.learnt_sums[cluster] - learnt)),
+            "centre": centre,
+            "learnt centre": learnt_centre,
+            "border": border,
+            "bulk": bulk,
+            "bulk centre": bulk * centre,
+            "bulk learnt centre": bulk * learnt_centre,
+            "bulk border": bulk * border,
             "rival": rival,
             "pair": space.similarity(rows, parents),
             "leaf": nodes == 1,

@@ -72,6 +72,7 @@ class Merges:
         leads = clusters.space.smooth[clusters.leaders] @ unit(clusters.sums).T
         open_scores = np.where(self.closed, 0, anchor_scores)
         signs |= {
+            "breadth by share": clusters.breadth * np.sqrt(sizes[small] / sizes.sum()),
             "trusted": clusters.trusted[large],
             "trusted anchors": clusters.trusted[large] * clusters.support[large],
             "leader": leads[small, large],
@@ -115,6 +116,7 @@ class Merges:
             "clusters": np.log(clusters.count),
             "explored": clusters.explored,
             "trusted": clusters.trusted.mean(),
+            "breadth by share": clusters.breadth * np.sqrt(sizes / sizes.sum()),
             "open": np.log1p((~self.closed).sum(axis=1)),
         }
 

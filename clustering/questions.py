@@ -24,6 +24,9 @@ Question = tuple[float, Pair]
 SETTLED = 0.004
 # Worth is counted in rows. Settling a cluster is worth this many more, or strays would linger as intents.
 TIDY = 1.5
+# A merge waits once its chance is below this many times the error rate. Mending a slip takes a few answers whatever
+# the size, so clusters of more rows than this wait less.
+CAUTION, CAUTION_ROWS = 1.5, 60
 # Confirming a merge that is already shown corrects nothing, but the two then pool their anchors and refusals.
 CONFIRM = 0.15
 # A row's effect on the others counts this many times, since it may also reveal an intent. Effects below the floor are
@@ -65,7 +68,8 @@ class Questions:
         small, large, chance = merges.small, merges.large, merges.chance
         closed = merges.closed[small, large]
         # Where a slip is likelier than a true "same", the question mostly makes work, so it waits.
-        useful = np.where(closed, chance * (chance > SETTLED), chance**2 / (chance + self.clusters.groups.error_rate))
+        risk = self.clusters.groups.error_rate * np.minimum(CAUTION, CAUTION_ROWS / sizes[small])
+        useful = chance**2 / (chance + risk) * (~closed | (chance > SETTLED))
         shown = merges.joined[small] == merges.joined[large]
         useful[shown] = np.minimum(useful, 1 - chance + CONFIRM)[shown]
         skips = np.zeros((len(sizes) + 1,) * 2)  # the last row and column take the rows that anchor nothing
