@@ -223,6 +223,10 @@ def _superseded(project: Project, decision: Decision, placements: Sequence[tuple
     placed = {pk: -pk if excluded else intent for pk, intent, excluded, _ in placements}
     merged = {decision.intent_id: decision.target_id} if decision.kind == Kind.MERGE else {}
     answers = project.answers.live().exclude(verdict=Verdict.SKIP)
+    if merged:
+        answers = answers.filter(Q(left__intent__in=merged) | Q(right__intent__in=merged))
+    elif len(placed) <= bulk.ROWS_PER_WRITE:
+        answers = Answer.objects.live().exclude(verdict=Verdict.SKIP).filter(Q(left__in=placed) | Q(right__in=placed))
     superseded = []
     for pk, verdict, left, right, a, b in answers.values_list(
         "pk", "verdict", "left", "right", "left__intent", "right__intent"
@@ -239,7 +243,9 @@ def _take_effect(project: Project, decision: Decision) -> None:
     touched = set(decision.placements.values_list("utterance", flat=True))
     if decision.kind in (Kind.MERGE, Kind.DELETE):
         touched |= _ever_in(project, decision)
-    if decision.intent_id:
+    routine = decision.kind in (Kind.MOVE, Kind.CONFIRM)
+    earlier = Decision.objects.live().filter(intent=decision.intent_id, kind=decision.kind, pk__lt=decision.pk)
+    if decision.intent_id and not (routine and earlier.exists()):
         labels.replay_intents(project)
     labels.settle(project, touched)
     if decision.kind in (Kind.SET_ASIDE, Kind.DELETE):

@@ -8,6 +8,9 @@ _folder = tempfile.TemporaryDirectory(prefix="intentloom-tests-")
 os.environ["INTENTLOOM_DATA_DIR"] = _folder.name
 for _name in ("DATABASE_URL", "REDIS_URL", "INTENTLOOM_URL"):
     os.environ.pop(_name, None)  # never a developer's real install
+# Tests do a worker's jobs on tiny arrays, where idle threads that spin cost more than the work.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "8")
 
 POSTGRES = None
 if os.environ.get("INTENTLOOM_TEST_DATABASE") == "postgresql":

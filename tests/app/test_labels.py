@@ -32,7 +32,7 @@ def test_every_utterance_has_a_predicted_intent_before_any_answer(project):
 
 def test_a_name_and_colour_survive_refits(project, admin):
     intent = find(project, "i want a refund").intent
-    decisions.name(project, admin, intent, "Refunds")
+    decisions.name(project, admin, intent, "Refunds", [find(project, t).pk for t in SHOP if SHOP[t] == "refund"])
     play(project, admin, 60)
     assert find(project, "i want a refund").intent == intent == named(project, "Refunds")
     assert named(project, "Refunds").colour == intent.colour
