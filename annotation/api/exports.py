@@ -3,7 +3,6 @@
 from django.http import Http404
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
 from rest_framework.decorators import action
@@ -19,7 +18,7 @@ from annotation.formats.labels import CONFIDENT
 from annotation.models import Job, Project, Role
 from annotation.views.exports import attachment
 
-A_FILE = {(200, "*/*"): OpenApiTypes.BINARY}
+A_FILE = {(200, "*/*"): {"description": "The file, in the media type of its format."}}
 
 
 class Sureness(Input):

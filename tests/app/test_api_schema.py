@@ -1,4 +1,4 @@
-"""The OpenAPI schema is valid, and true of the API. For a longer run, set FUZZ_EXAMPLES to some hundreds."""
+"""The OpenAPI schema is valid, and true of the API. FUZZ_EXAMPLES makes a longer run; FUZZ_JOBS runs jobs too."""
 
 import os
 from itertools import cycle
@@ -19,11 +19,12 @@ from annotation import predicting, team
 from annotation.api import docs
 from annotation.api.authentication import issue
 from annotation.jobs.runner import run_pending
-from annotation.models import Job
+from annotation.models import Job, Project
 from tests.app.exchange import api, do_a_bit_of_everything, export
 from tests.app.helpers import work
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 3))  # of each operation
+RUN_JOBS = "FUZZ_JOBS" in os.environ
 CHECKS = [not_a_server_error, status_code_conformance, response_schema_conformance]
 
 
@@ -103,7 +104,8 @@ def test_schemathesis_finds_no_server_error(empty, admin, expert, kept_connectio
             with transaction.atomic():
                 reply = case.call_and_validate(headers={"Authorization": f"Bearer {token}"}, checks=CHECKS)
                 statuses.add(reply.status_code)
-                if EXAMPLES > 10:  # nor may what was accepted crash a job
+                if RUN_JOBS:  # nor may what was accepted crash a job
+                    Project.objects.update(words_only=True)  # or a random name would be looked up as a model
                     run_pending()
                     assert not Job.objects.filter(error__regex=r"^\w+Error: ").values_list("error")
                 transaction.set_rollback(True)

@@ -16,7 +16,7 @@ from annotation import archive, decisions, formats, importing, projects
 from annotation.archive import layout
 from annotation.errors import Refused
 from annotation.models import Project
-from tests.app.exchange import do_a_bit_of_everything, export, ids, rows
+from tests.app.exchange import do_a_bit_of_everything, export, ids, intent, rows
 from tests.app.helpers import find, work
 
 VERSION_1 = (Path(__file__).parent / "fixtures" / "project-v1.intentloom.zip").read_bytes()
@@ -67,7 +67,7 @@ def work_of_people(project):
 
 def test_a_restored_project_holds_all_that_people_put_in(empty, admin, expert):
     do_a_bit_of_everything(empty, admin, expert)
-    assert empty.decisions.exclude(superseded=[]).exists()
+    assert decisions.move(empty, admin, ids(empty, "track my parcel please"), intent(empty, "cancel")).superseded
     projects.update(empty, admin, guidelines="Be kind.", second_opinion=0.2, audit_method={"scorer": "barycenter"})
     work(empty)
     restored = restore(export(empty, content="archive")[0], admin)
