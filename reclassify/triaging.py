@@ -23,9 +23,10 @@ PRIOR_ROWS = 10
 PRIOR_SHARE = 0.2
 # Taking a row from its intent is held to be this much worse than leaving a stranger in one.
 COST_OF_REFUSING = 1.5
-# A neighbourhood's mean evidence is worth that of this many rows, after making up for the labelled rows at its rim.
+# A neighbourhood's mean evidence is worth that of this many rows.
 POOLED_WORTH = 2.0
-FAMILIAR_PULL = 0.4
+# Labelled rows at its rim can pull a missing intent's evidence this far below zero.
+NEAR_CASE = 0.4
 DOUBTFUL_BELOW = 0.7
 
 
@@ -140,10 +141,10 @@ def _by_ridge(corpus: Corpus, codes: np.ndarray, count: int, method: Method, see
 
 
 def _unknown(strangeness: np.ndarray, graph: proposals.Graph, known: int) -> np.ndarray:
-    """The chance that each new text has no existing intent. Two witnesses must agree that it has none.
+    """The chance that each new text has no existing intent.
 
-    Its neighbourhood: a missing intent is a region where the log has rows and the labelled set has none, even if it
-    lies close to an existing intent. And the log as a whole, whose strangeness tells how many such texts there can be.
+    Its neighbourhood speaks first: a missing intent is a region where the log has rows and the labelled set has none,
+    even if it lies close to an existing intent. A near case is settled by how many strangers the whole log holds.
     """
     new = len(strangeness)
     evidence = np.r_[np.full(known, -STRONGEST_EVIDENCE), strangeness.clip(-STRONGEST_EVIDENCE, STRONGEST_EVIDENCE)]
@@ -152,7 +153,7 @@ def _unknown(strangeness: np.ndarray, graph: proposals.Graph, known: int) -> np.
     # The odds that the texts have on their own, dealt out again in the order of the pooled evidence.
     dealt = np.empty(new)
     dealt[np.argsort(pooled, kind="stable")] = np.sort(strangeness) + logit(share(strangeness, PRIOR_SHARE, PRIOR_ROWS))
-    return expit(np.minimum(dealt - np.log(COST_OF_REFUSING), POOLED_WORTH * (pooled + FAMILIAR_PULL)))
+    return expit(np.clip(dealt - np.log(COST_OF_REFUSING), POOLED_WORTH * pooled, POOLED_WORTH * (pooled + NEAR_CASE)))
 
 
 def _by_thesis(corpus: Corpus, codes: np.ndarray, count: int, method: Method, seed: int) -> _Sorted:

@@ -103,3 +103,9 @@ def test_any_small_log_gets_a_coherent_result(rows, log, out_of_scope, method):
     assert len(set(proposed)) == len(proposed) and all(result.intents[row] is None for row in proposed)
     assert all(0 <= confidence <= 1 for confidence in result.confidences)
     json.dumps(asdict(result), allow_nan=False)
+
+
+def test_one_small_new_intent_is_not_lost_in_a_log_of_known_ones(data):
+    name = data.names[-1]
+    [proposal] = sort(data, [name]).proposals
+    assert {data.intents[HALF + row] for row in proposal.indices} == {name}
