@@ -27,7 +27,7 @@ SHRINKAGE = 2
 class Clusters:
     """One cluster per leading group. Its rows are the anchors; every other row goes where it scores best."""
 
-    def __init__(self, space: Space, groups: Groups, seeds: np.ndarray) -> None:
+    def __init__(self, space: Space, groups: Groups, seeds: np.ndarray, stand_ins: np.ndarray) -> None:
         self.space, self.groups = space, groups
         self.apart = np.array(sorted(groups.apart), dtype=int).reshape(-1, 2)
         self.refusals = np.bincount(self.apart.ravel(), minlength=len(space))
@@ -44,7 +44,7 @@ class Clusters:
         self.support = np.log(self.anchor_counts.clip(max=WELL_KNOWN))
         self.explored = np.log(min(WELL_KNOWN, 1 + np.count_nonzero(~groups.trusted[self.anchors]) / self.count))
 
-        self._regress()
+        self._regress(np.where((self.anchored < 0) & (stand_ins >= 0), self.anchored[stand_ins], self.anchored))
         self.candidates = top(self.scores, CANDIDATES)
         # An anchor's own cluster is always among its candidates.
         missing = self.anchors[(self.candidates[self.anchors] != self.anchored[self.anchors, None]).all(axis=1)]
@@ -68,20 +68,20 @@ class Clusters:
         expected = 1 / (1 + np.exp(4.6 - 6 * space.similarity(votes.i, votes.j)))
         self.breadth = float((votes.same - expected).sum() / (len(expected) + 10))
 
-    def _regress(self) -> None:
+    def _regress(self, taught: np.ndarray) -> None:
         """Score every row for every cluster. An anchor is scored as if it were not one, in closed form."""
-        features, anchors = self.space.features, self.anchors
+        features, anchors = self.space.features, np.flatnonzero(taught >= 0)
         precision = 1 / (NOISE + self.space.residual[anchors])
         scaled = features[anchors] * np.sqrt(precision)[:, None]
         gram = scaled.T @ scaled + np.eye(features.shape[1], dtype=np.float32)
         inverse = strtri(cholesky(gram, lower=True, check_finite=False), lower=True)[0]
         # The product of two of these rows is the covariance that the anchors leave between them.
         self.spread = strmm(1.0, inverse, features.T, lower=True).T
-        targets = csr_matrix((precision, (self.anchored[anchors], anchors)), shape=(self.count, len(features)))
+        targets = csr_matrix((precision, (taught[anchors], anchors)), shape=(self.count, len(features)))
         self.scores = self.spread @ (targets @ self.spread).T
         self.variance = dots(self.spread, self.spread)
         leverage = (precision * self.variance[anchors]).clip(max=0.99)
-        self.scores[anchors, self.anchored[anchors]] -= leverage
+        self.scores[anchors, taught[anchors]] -= leverage
         self.scores[anchors] /= 1 - leverage[:, None]
         self.variance[anchors] /= 1 - leverage
         self.variance += self.space.residual

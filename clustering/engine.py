@@ -101,7 +101,7 @@ class InteractiveClustering(Loop):
         self.links = None
         if groups.aside.all():
             return groups.fit(np.full(self.rows, -1), np.zeros(self.rows))
-        clusters = Clusters(self.space, groups, self._seeds.rows(groups))
+        clusters = Clusters(self.space, groups, *self._seeds.rows(groups))
         placement = Placement(clusters, Merges(clusters))
         self.links = Links(clusters, placement)
         # A lone row that leads a cluster is placed too, once an answer has told it apart from another.

@@ -14,6 +14,8 @@ NEAREST, LARGEST = 6, 2
 # A cluster is shown inside another once that is this many times as likely as its being an intent of its own. A stray
 # of a few rows goes to the best guess; anything larger would spoil its host, so the merge must be likely as well.
 JOIN, STRAY, LIKELY = 0.7, 3, 0.35
+# Between two true intents, about one row in five that is asked about looks like the wrong one.
+CROSSED = np.log(5)
 
 
 class Merges:
@@ -36,7 +38,7 @@ class Merges:
         likely[:, np.argsort(-sizes)[:LARGEST]] = True
         rank = np.argsort(np.lexsort((sizes, clusters.trusted)))
         self.small, self.large = np.nonzero((likely | likely.T) & ~named & (rank[:, None] < rank))
-        self.votes = (members(clusters.anchored, count) @ clusters.votes).toarray()[self.small, self.large]
+        self.votes = self._tally()[self.small, self.large]
         odds = (log_odds("merge", self.signs()) + self.votes).clip(-25, 25)
         # A cluster is part of one of these larger ones, or of another, or else it is an intent of its own.
         self.found = (1 - np.exp(-np.bincount(self.small, np.logaddexp(0, odds), count))).clip(1e-9, 1 - 1e-6)
@@ -48,6 +50,25 @@ class Merges:
         self.same = np.eye(count, dtype=np.float32)
         self.same[self.small, self.large] = self.same[self.large, self.small] = self.chance
         self.joined = self._join()
+
+    def _tally(self) -> np.ndarray:
+        """The log-odds that answers add to each two clusters' being one.
+
+        When one intent is split in two, each slip sends a row that looks like one half to the other, and so adds a
+        "different" between them. A refusal by such a row is about as likely either way, and counts for less.
+        """
+        clusters, votes = self.clusters, self.clusters.groups.votes
+        rows = np.array([votes.i, votes.j])
+        between = (clusters.anchored[rows] >= 0).all(axis=0)
+        rows, weight = rows[:, between], votes.weight[between]
+        sides = clusters.anchored[rows]
+        crossed = (clusters.scores[rows, sides[::-1]] > clusters.scores[rows, sides]) & (
+            clusters.anchor_counts[sides] > 3
+        )
+        weight = np.where((weight < 0) & crossed.any(axis=0), np.minimum(weight + CROSSED, weight / 10), weight)
+        tally = np.zeros((clusters.count,) * 2)
+        np.add.at(tally, tuple(sides), weight)
+        return tally + tally.T
 
     def signs(self) -> Signs:
         clusters, small, large = self.clusters, self.small, self.large

@@ -108,7 +108,7 @@ class Questions:
         worth = own + keen * (reach @ stake)
         for value, at in _best_first(worth, lambda at: own[at] + keen[at] * (reach[at] @ stake)):
             if found := self._place(int(pool[at])):
-                stake *= 1 - reach[at]
+                stake[:] *= 1 - reach[at]
                 yield value, found
 
     def _pools(self, keen: np.ndarray, doubt: np.ndarray) -> Iterator[np.ndarray]:

@@ -12,6 +12,8 @@ from clustering.space import Space
 # On resuming, what a row gains in typicality for being a seed already, for being answered, and for being tied to
 # another. A cluster that people have worked on then keeps its leader, and gets no rival.
 SEEDED, ANSWERED, TIED = 0.1, 0.15, 0.5
+# The largest share of a cell that stands in for anchors; its outskirts often belong elsewhere.
+STAND_INS = 0.5
 
 
 class Seeds:
@@ -19,6 +21,7 @@ class Seeds:
         self._space = space
         self._start(space.cells, np.zeros(len(space)))
         self._earlier = np.zeros(0, dtype=int)
+        self._tied = np.zeros(len(space), dtype=bool)  # when the clusters were last resumed
 
     def resume(self, start: np.ndarray, evidence: Evidence) -> None:
         """Start from earlier clusters instead. Cells made mostly of rows that are new to them stay as they are."""
@@ -28,7 +31,9 @@ class Seeds:
         favour = np.zeros(len(cells))
         favour[answered] = ANSWERED
         favour[original] += SEEDED
-        favour[[row for answer in evidence.answers if answer.same for row in answer[:2]]] += TIED
+        self._tied[:] = False
+        self._tied[[row for answer in evidence.answers if answer.same for row in answer[:2]]] = True
+        favour[self._tied] += TIED
         favour[list(evidence.intents)] += 2 * TIED
 
         fresh = np.bincount(cells, ~known) > np.bincount(cells, known)
@@ -37,13 +42,31 @@ class Seeds:
         self._start(resumed, favour)
         self._earlier = np.intersect1d(original, np.array(answered, dtype=int))
 
-    def rows(self, groups: Groups) -> np.ndarray:
-        """No seed is a row set aside, and a trusted row at the heart of a cell takes the place of its seed."""
-        merit = self._merit + 3 * (groups.trusted & self._central)
+    def rows(self, groups: Groups) -> tuple[np.ndarray, np.ndarray]:
+        """The seeds, and for each row the seed that it stands in for, or -1.
+
+        No seed is a row set aside. In a cell that trusted labels cover as well as they cover others, a trusted row
+        takes the seed's place. A lone seed would lose its rows to clusters that already have many anchors, so in a
+        cell without them, as many typical rows stand in.
+        """
+        cells = self._cells + 1
+        sizes = np.bincount(cells)
+        known = np.bincount(cells, groups.trusted | self._tied)
+        usual = (known**2 / sizes.clip(1)).sum() / max(known.sum(), 1)
+        covered = (known >= usual * sizes / 2)[cells]
+        merit = self._merit + 3 * (groups.trusted & self._central & covered)
         live = np.flatnonzero((self._cells >= 0) & ~groups.aside)
-        seeds = np.union1d(live[best_by_label(self._cells[live], merit[live])], self._earlier)
-        seeds = seeds[~groups.aside[seeds]]
-        return seeds if len(seeds) else np.flatnonzero(~groups.aside)[:1]
+        seeds = live[best_by_label(cells[live], merit[live])]
+
+        seed_of = np.full(len(sizes), -1)
+        seed_of[cells[seeds]] = seeds
+        order = np.lexsort((-merit, cells))
+        rank = np.argsort(order) - (np.cumsum(sizes) - sizes)[cells]
+        wanted = min(usual, STAND_INS) * sizes - np.bincount(cells, groups.tied)
+        stand_ins = np.where(~covered & ~groups.aside & (rank < wanted[cells]), seed_of[cells], -1)
+
+        seeds = np.union1d(seeds, self._earlier[~groups.aside[self._earlier]])
+        return seeds if len(seeds) else np.flatnonzero(~groups.aside)[:1], stand_ins
 
     def _start(self, cells: np.ndarray, favour: np.ndarray) -> None:
         typicality = self._typicality(cells)
