@@ -84,7 +84,7 @@ def last_act(project: Project, user: User) -> Answer | Decision | None:
     """What Undo on the Answer screen takes back: the expert's latest answer, or utterance set aside."""
     answered = project.answers.live().filter(author=user).order_by("pk").last()
     aside = project.decisions.live().filter(author=user, kind=Decision.Kind.SET_ASIDE).order_by("pk").last()
-    return max(filter(None, (answered, aside)), key=lambda act: act.created, default=None)
+    return aside if aside and (not answered or aside.created > answered.created) else answered
 
 
 @transaction.atomic

@@ -169,7 +169,7 @@ def _free_name(project: Project, text: str, own: Intent | None = None) -> str:
     text = " ".join(text.split())
     if not 0 < len(text) <= MAX_NAME_CHARACTERS:
         raise Refused(_("A name has between 1 and %(limit)s characters.") % {"limit": MAX_NAME_CHARACTERS})
-    others = project.intents.exclude(pk=own.pk if own else None).values_list("name", flat=True)
+    others = project.intents.exclude(pk=own.pk if own else 0).values_list("name", flat=True)
     if text.casefold() in {other.casefold() for other in others}:
         raise Refused(_("Another intent is called “%(name)s”. Merge the two, or choose another name.") % {"name": text})
     return text

@@ -41,11 +41,11 @@ REMOVED = Label(State.REMOVED, None, "", None)
 
 def intent_roots(project: Project) -> Roots:
     """What each intent has become: itself, the one that it was merged into, or None once deleted."""
-    rows = {pk: rest for pk, *rest in project.all_intents.values_list("pk", "merged_into", "deleted")}
+    rows = {pk: (into, gone) for pk, into, gone in project.all_intents.values_list("pk", "merged_into", "deleted")}
 
     def root(pk: int) -> int | None:
-        while rows[pk][0]:
-            pk = rows[pk][0]
+        while into := rows[pk][0]:
+            pk = into
         return None if rows[pk][1] else pk
 
     return {pk: root(pk) for pk in rows}

@@ -24,14 +24,14 @@ def load_encoder(project: Project) -> Encoder:
         raise Refused(str(error)) from error
 
 
-def stored(project: Project) -> dict[int, bytes]:
+def stored(project: Project) -> dict[int, bytes | memoryview]:
     """Half-precision embeddings by utterance id."""
     return dict(
         Vector.objects.filter(utterance__project=project, encoder=encoder_name(project)).values_list("pk", "data")
     )
 
 
-def matrix(rows: Sequence[bytes]) -> np.ndarray:
+def matrix(rows: Sequence[bytes | memoryview]) -> np.ndarray:
     return np.frombuffer(b"".join(rows), "<f2").reshape(len(rows), -1).astype("f4")
 
 

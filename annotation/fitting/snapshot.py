@@ -10,7 +10,7 @@ from annotation.fitting.opinion import Opinion
 from annotation.models import FIXED, Placement, Project, Verdict
 from clustering.evidence import Answer, Evidence
 
-SAME = {Verdict.SAME: True, Verdict.DIFFERENT: False}
+SAME: dict[str, bool] = {Verdict.SAME: True, Verdict.DIFFERENT: False}
 DECIDED = "decision"  # the expert behind "this one does not belong here"
 
 

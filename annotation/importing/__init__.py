@@ -58,7 +58,7 @@ def run_import(run: Run) -> dict[str, int]:
     revived = batch.rows.filter(utterance__state=State.REMOVED)
     resettle(run, list(revived.values_list("utterance", flat=True)))
     with run.step():
-        File.objects.filter(pk=run.job.file_id).delete()
+        File.objects.filter(pk=run.job.file_id or 0).delete()
     return batch.report
 
 

@@ -25,7 +25,7 @@ def disagreements(project: Project) -> list[Finding]:
     for pk, group in groupby(rows, itemgetter(0)):
         sources = list(group)
         _, first, _, _, *now, origin = sources[0]
-        said = {(s[1] == first, label[:2]) for s in sources if (label := labels.trusted_label(*s[2:4], "", roots))}
+        said = {(s[1] == first, label[:2]) for s in sources if (label := labels.trusted_label(s[2], s[3], "", roots))}
         own = sorted((label for in_first, label in said if in_first), key=str)
         common = {"project": project, "utterance_id": pk, "intent_id": now[1]}
         if len(own) > 1 and origin != Origin.DECISION:

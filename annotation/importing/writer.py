@@ -84,7 +84,7 @@ class Writer:
             self.publish()
 
     def match_intents(self) -> None:
-        """Find or make an intent for each trusted name: by its name today, a file's earlier name, or a near spelling."""
+        """Find or make an intent for each trusted name: by its name today, an earlier one, or a near spelling."""
         used = {record.intent for record in self.dataset.records}
         vouched = [record.intent or "" for record in self.dataset.records if self.trusted(record)[1]]
         declared = [name for name in self.dataset.intents if name not in used] if self.batch.trusted else []

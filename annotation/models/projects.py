@@ -27,8 +27,10 @@ class ProjectQuerySet(models.QuerySet["Project"]):
         """The user's projects, each with their `role`. Whoever runs the install is an admin of all."""
         present = self.filter(deleted=False)
         if user.is_superuser:
-            return present.annotate(role=models.Value(Role.ADMIN.value))
-        return present.filter(members__user=user).annotate(role=models.F("members__role"))
+            role: models.expressions.Combinable = models.Value(Role.ADMIN.value)
+        else:
+            present, role = present.filter(members__user=user), models.F("members__role")
+        return present.annotate(role=role)  # type: ignore[no-redef]
 
 
 class Project(models.Model):

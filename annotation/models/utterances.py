@@ -44,7 +44,7 @@ class IntentQuerySet(models.QuerySet["Intent"]):
     def with_sizes(self) -> IntentQuerySet:
         """Add `size`, and `confirmed`: how many of those a person placed."""
         shown = models.Q(utterances__pk__lte=models.F("project__last_utterance"))
-        return self.annotate(
+        return self.annotate(  # type: ignore[no-redef]
             size=models.Count("utterances", filter=shown),
             confirmed=models.Count("utterances", filter=shown & ~models.Q(utterances__origin=Origin.PREDICTION)),
         )

@@ -67,7 +67,8 @@ def give(request: Request, project: Project) -> HttpResponse:
 @requires(Role.EXPERT)
 def undo(request: Request, project: Project, pk: int, of_answer: bool) -> HttpResponse:
     """The page names what to undo, so that a request sent twice undoes one thing."""
-    act = get_object_or_404(project.answers if of_answer else project.decisions, pk=pk, author=request.user)
+    own = {"pk": pk, "author": request.user}
+    act = get_object_or_404(project.answers, **own) if of_answer else get_object_or_404(project.decisions, **own)
     if not act.withdrawn:
         answering.take_back(project, request.user, act)
     return _next(request, project) if is_htmx(request) else redirect("answer", project.pk)

@@ -13,9 +13,10 @@ from annotation.models import Progress, Project, Role
 
 def list_projects(request: Request) -> HttpResponse:
     newest = Progress.objects.filter(project=OuterRef("pk")).order_by("-answers").values("pk")[:1]
-    mine = list(Project.objects.open_to(request.user).annotate(newest=Subquery(newest)).order_by("archived", "-pk"))
-    progress = Progress.objects.in_bulk([project.newest for project in mine])
-    rows = [(project, progress.get(project.newest)) for project in mine]
+    mine = Project.objects.open_to(request.user).order_by("archived", "-pk")
+    latest = Progress.objects.filter(pk__in=mine.annotate(newest=Subquery(newest)).values("newest"))
+    progress = {each.project_id: each for each in latest}
+    rows = [(project, progress.get(project.pk)) for project in mine]
     return render(request, "projects/list.html", {"rows": rows, "may_create": may_create_projects(request.user)})
 
 
