@@ -11,6 +11,7 @@ from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext as _
 
 from annotation.errors import Refused
+from annotation.relaying import translated
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -52,6 +53,7 @@ class PageMiddleware:
             exception = Refused(_("A number in this request is out of range."))
         if not isinstance(exception, Refused):
             return None
+        message = translated(str(exception))
         if is_htmx(request):
-            return HttpResponse(str(exception), content_type="text/plain; charset=utf-8", status=400)
-        return render(request, "400.html", {"exception": exception}, status=400)
+            return HttpResponse(message, content_type="text/plain; charset=utf-8", status=400)
+        return render(request, "400.html", {"exception": message}, status=400)

@@ -17,8 +17,9 @@ NUMBERS = ("number", "limit")
 LONGEST = 1000  # a sentence may quote a file, and matching takes more than linear time
 
 
-def translated(english: str) -> str:
+def translated(message: object) -> str:
     """The sentence in the active language, or as it came if it is not a known one."""
+    english = str(message)
     if not english or get_language() == "en" or len(english) > LONGEST:
         return english
     if (whole := gettext(english)) != english:

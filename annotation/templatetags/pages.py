@@ -7,7 +7,10 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext
 
+from annotation.relaying import translated
+
 register = template.Library()
+register.filter(translated)
 
 
 @register.simple_tag

@@ -9,13 +9,16 @@ import subprocess
 import sys
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import translation
 
-from annotation import formats
+from annotation import formats, importing
 from annotation.formats import Dataset, FormatError, Record, limits
+from annotation.jobs.runner import run_pending
+from annotation.models import Project
 from annotation.relaying import PLACEHOLDER, translated
 from annotation.relaying.sentences import SENTENCES
-from tests.app.pages import get
+from tests.app.pages import get, post
 from tests.harness import ROOT, program
 
 CATALOGUE = ROOT / "annotation" / "locale" / "fr" / "LC_MESSAGES" / "django.po"
@@ -131,3 +134,21 @@ def test_the_reason_for_a_change_is_relayed():
     (change,) = formats.write(Dataset([Record("hello there", "say hello!")], language="en"), "watson").changes
     translation.activate("fr")
     assert translated(change.reason) == "Watson n’accepte pas le nom de cette intention"
+
+
+def test_the_preview_is_french(empty, admin, browser_of):
+    web = browser_of(admin)
+    web.defaults["HTTP_ACCEPT_LANGUAGE"] = "fr"
+    assert "Le fichier est vide." in post(web, "imports", empty, file=SimpleUploadedFile("a.csv", b"")).text
+    gap = SimpleUploadedFile("a.csv", b"text,intent\nhello there,greet\n,greet\n")
+    assert "Lignes sans texte ignorées" in post(web, "imports", empty, file=gap).text
+
+
+def test_a_job_stores_english_and_the_page_shows_french(empty, admin, browser_of, tmp_path):
+    Project.objects.update(words_only=False, encoder=str(tmp_path / "absent"))
+    importing.start(empty, admin, "a.txt", Dataset([Record("hello there"), Record("good morning")]), trusted=False)
+    run_pending()
+    assert empty.jobs.get(kind="prepare").error.startswith("There is no sentence model at")
+    web = browser_of(admin)
+    web.defaults["HTTP_ACCEPT_LANGUAGE"] = "fr"
+    assert "Il n’y a pas de modèle de phrases dans" in get(web, "status", empty).text
