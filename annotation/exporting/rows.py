@@ -73,7 +73,7 @@ def read(project: Project) -> Rows:
             aside=None if label.state == State.ACTIVE else label.state,
         )
         if source.corrected:
-            rows.originals[source.utterance] = source.text
+            rows.originals.setdefault(source.utterance, source.text)
             _reword(record, source.wording, rows.changes)
         rows.dataset.records.append(record)
         rows.utterances.append(source.utterance)

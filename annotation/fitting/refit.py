@@ -46,7 +46,8 @@ def run(run: Run) -> None:
     with suppress(Outdated):
         findings.replace(run.project, findings.CONFLICTS, _conflicts(run.project, snapshot, fit), step)
         reserved = {intent for intent, _ in snapshot.examples}
-        reserved |= set(run.project.all_intents.exclude(name="").values_list("pk", flat=True))
+        # A name from a file may have no trusted member behind it: our own export, back from a platform, brings none.
+        reserved |= set(run.project.all_intents.exclude(name="").filter(declarations=None).values_list("pk", flat=True))
         intents = identity.match(snapshot, fit, reserved)
         new = [cluster for cluster in np.unique(fit.labels).tolist() if cluster >= 0 and cluster not in intents]
         described = engine.describer.describe(fit.labels, engine.space.vectors)

@@ -42,8 +42,11 @@ def _loosely(name: str) -> str:
 class Writer:
     def __init__(self, run: Run, batch: Import, dataset: Dataset) -> None:
         self.run, self.project, self.batch, self.dataset = run, run.project, batch, dataset
-        self.keys = [digest(record.text) for record in dataset.records]
         self.ids = dict(self.project.all_utterances.values_list("key", "pk"))
+        # A corrected text comes back from the bot in its new wording.
+        corrected = self.project.all_utterances.filter(corrected=True).values_list("text", "key")
+        reworded = {new: key for text, key in corrected if (new := digest(text)) not in self.ids}
+        self.keys = [reworded.get(key := digest(record.text), key) for record in dataset.records]
         self.out_of_scope = {name.strip().casefold() for name in batch.out_of_scope}
         self.names: dict[str, str] = {}  # the first spelling of each intent, by its caseless form
         self.intents: dict[str, int] = {}

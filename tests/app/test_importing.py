@@ -9,7 +9,8 @@ from annotation.importing.writer import Writer
 from annotation.jobs import queue
 from annotation.jobs.runner import run_pending
 from annotation.models import File, Job, Origin, Project, SourceRow, State
-from tests.app.helpers import find, load, say, work
+from tests.app.exchange import export, labels
+from tests.app.helpers import find, load, play, say, work
 
 
 def test_a_second_file_adds_only_what_is_new_and_keeps_the_answers(empty, admin):
@@ -47,6 +48,22 @@ def test_a_name_that_a_platform_respelled_finds_its_intent(empty, admin):
     load(empty, admin, "text,intent\npay the bill,pay bill\nhello,greet")
     load(empty, admin, "text,intent\nsettle my invoice,pay_bill\nhi there,GREET")
     assert sorted(empty.intents.values_list("name", flat=True)) == ["greet", "pay bill"]
+
+
+def test_intents_that_went_out_unnamed_keep_their_members_when_the_export_comes_back(project, admin):
+    play(project, admin, 12)
+    before = set(project.utterances.values_list("pk", "intent", "origin"))
+    load(project, admin, export(project, format="rasa", min_confidence=0)[0], "nlu.yml")
+    assert set(project.utterances.values_list("pk", "intent", "origin")) == before
+    assert all(intent.size for intent in project.intents.with_sizes())
+
+
+def test_a_corrected_text_that_comes_back_is_the_same_utterance(labelled, admin):
+    decisions.correct(labelled, admin, find(labelled, "refund my money"), "give me my money back")
+    before = labels(labelled)
+    batch = load(labelled, admin, export(labelled, format="rasa")[0], "nlu.yml")
+    assert (batch.report["new"], batch.report["known"]) == (0, 24)
+    assert labels(labelled) == before
 
 
 def test_a_text_under_two_intents_anchors_neither(empty, admin):
