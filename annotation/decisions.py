@@ -18,6 +18,7 @@ from annotation.findings import mark_settled
 from annotation.formats.limits import MAX_NAME_CHARACTERS, MAX_TEXT_CHARACTERS
 from annotation.jobs import queue
 from annotation.models import (
+    FIXED,
     Answer,
     Decision,
     Intent,
@@ -154,6 +155,8 @@ def undo(project: Project, user: User, decision: Decision) -> None:
     if not project.decisions.live().filter(pk=decision.pk).update(withdrawn=timezone.now(), withdrawn_by=user):
         raise Refused(_("This has already been undone."))
     _take_effect(project, decision)
+    if decision.kind == Kind.MERGE:
+        _hand_back(project, decision)
     if decision.intent_id and (revived := project.intents.filter(pk=decision.intent_id).exclude(name="").first()):
         _free_name(project, revived.name, revived)
 
@@ -255,6 +258,14 @@ def _take_effect(project: Project, decision: Decision) -> None:
         queue.request(project, "prepare")
     mark_settled(project, decision.findings)
     queue.request(project, "refit")
+
+
+def _hand_back(project: Project, merger: Decision) -> None:
+    """Return an intent's examples from the one that had taken it in. The next refit gathers the rest around them."""
+    roots, intent = labels.intent_roots(project), project.all_intents.get(pk=merger.intent_id or 0)
+    if (own := roots[intent.pk]) and (other := roots[merger.target_id or 0]):
+        taken = project.utterances.filter(pk__in={*merger.examples, *intent.examples}, intent=other)
+        taken.exclude(origin__in=FIXED).update(intent=own)
 
 
 def _ever_in(project: Project, decision: Decision) -> set[int]:

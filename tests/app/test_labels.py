@@ -117,6 +117,22 @@ def test_a_merger_of_answered_intents_outranks_the_answer_that_parted_them(proje
     assert project.intents.count() == 3
 
 
+def test_undoing_a_merger_gives_predicted_members_back_to_their_intent(project, admin):
+    play(project, admin, 12)
+    refunds, parcels = (find(project, text).intent for text in ("i want a refund", "my parcel is late"))
+    decisions.name(project, admin, refunds, "Refunds")
+    decisions.name(project, admin, parcels, "Delivery")
+    project.answers.all().delete()
+    before = set(refunds.utterances.all())
+    merger = decisions.merge(project, admin, refunds, parcels)
+    work(project)
+    decisions.undo(project, admin, merger)
+    assert set(refunds.utterances.all()) == before
+    work(project)
+    assert find(project, "i want a refund").intent == refunds
+    assert find(project, "my parcel is late").intent == parcels
+
+
 def test_a_deleted_intent_frees_its_utterances(labelled, admin):
     deletion = decisions.delete(labelled, admin, named(labelled, "hours"))
     work(labelled)
