@@ -209,7 +209,7 @@ def _log(project: Project, user: User, kind: str, placements: Sequence[tuple] = 
         decision.examples = _examples(project, decision.intent, leaving)
     if decision.target:
         decision.target_examples = _examples(project, decision.target, leaving)
-    if kind in (Kind.MOVE, Kind.SPLIT, Kind.CONFIRM, Kind.MERGE):
+    if kind in (Kind.CREATE, Kind.MOVE, Kind.SPLIT, Kind.CONFIRM, Kind.MERGE):
         decision.superseded = _superseded(project, decision, placements)
     decision.save()
     columns = ["decision_id", "utterance_id", "intent_id", "excluded", "state"]

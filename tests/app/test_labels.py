@@ -186,3 +186,14 @@ def test_moving_an_answered_utterance_does_not_drag_its_group_along(project, adm
     decisions.undo(project, admin, moved)
     work(project)
     assert partition(project) == before
+
+
+def test_moving_an_answered_utterance_to_a_new_intent_takes_it_alone(project, admin):
+    play(project, admin, 60)
+    stray = find(project, "refund my money")
+    decisions.name(project, admin, stray.intent, "Refunds")
+    work(project)
+    created = decisions.create(project, admin, "Money", [stray.pk])
+    work(project)
+    assert list(created.intent.utterances.all()) == [stray]
+    assert not project.findings.open().exclude(answer=None)
