@@ -117,18 +117,18 @@ def _imported_labels(project: Project, sources: list[Source]) -> dict[int, dict[
     rejected = {(pk, roots[intent]) for pk, intent in exclusions.values_list("utterance", "intent")}
     first: dict[int, int] = {}
     found: dict[int, dict[tuple[str, int | None], Label]] = defaultdict(dict)
+    said: dict[int, set[Label | None]] = defaultdict(set)
     for source in sources:
         if source.origin in FIXED or first.setdefault(source.utterance, source.batch) != source.batch:
             continue
         if source.given_intent or source.given_state != State.ACTIVE:
             given, claim = found[source.utterance], (source.given_state, source.given_intent)
             label = labels.trusted_label(*claim, Origin.IMPORT.value, roots)
+            said[source.utterance].add(label)
             if label and (source.utterance, label.intent_id) not in rejected:
                 given[claim] = label
-    # A lone "out of scope" that is no longer the utterance's label was taken back by a decision.
-    return {
-        pk: {} if len(given) == 1 and next(iter(given))[0] != State.ACTIVE else given for pk, given in found.items()
-    }
+    # A lone label that is no longer the utterance's was taken away by a decision.
+    return {pk: given if len(said[pk] - {None}) > 1 else {} for pk, given in found.items()}
 
 
 def _reword(record: Record, text: str, changes: list[Change]) -> None:

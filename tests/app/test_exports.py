@@ -79,6 +79,12 @@ def test_one_of_two_labels_that_was_turned_away_does_not_go_out(labelled, admin,
     assert labels(labelled, confirmed_only=True)[24:] == [("money back for the parcel", "delivery")]
 
 
+def test_an_imported_label_does_not_return_when_the_intent_that_replaced_it_is_deleted(labelled, admin):
+    created = decisions.create(labelled, admin, "Money", ids(labelled, "refund my money"))
+    decisions.delete(labelled, admin, created.intent)
+    assert "refund my money" not in dict(labels(labelled, confirmed_only=True))
+
+
 def test_unnamed_intents_go_under_distinct_suggested_names(labelled):
     labelled.intents.exclude(name="hours").update(name="", suggested_name="Hours")
     content, report = export(labelled, format="jsonl")
