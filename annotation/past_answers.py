@@ -25,7 +25,7 @@ def withheld(project: Project, user: User) -> AnswerQuerySet:
 
 def visible(project: Project, user: User) -> AnswerQuerySet:
     """The standing answers that this person may read, newest first."""
-    return project.answers.live().exclude(pk__in=withheld(project, user).values("pk")).order_by("-pk")
+    return project.answers.shown().exclude(pk__in=withheld(project, user).values("pk")).order_by("-pk")
 
 
 def containing(answers: AnswerQuerySet, words: str) -> AnswerQuerySet:

@@ -22,7 +22,7 @@ def _result(project: Project, options: Options, header: tuple[str, ...], table: 
 
 def answers(project: Project, options: Options) -> Result:
     """Every Same and Different that stands. `status` says whether the labels honour it."""
-    shown = project.answers.live().exclude(left__state=State.REMOVED).exclude(right__state=State.REMOVED)
+    shown = project.answers.shown()
     overruled = set(project.decisions.overruled_answers())
     disputed = set(project.findings.open().exclude(answer=None).values_list("answer", flat=True))
     fields = ("pk", "left__text", "right__text", "verdict", "author__username", "created", "comment", "flagged")

@@ -3,16 +3,18 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from typing import Any
 
 import msgspec
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from annotation import bulk, labels
 from annotation.formats import text_key
 from annotation.formats.records import Dataset, Record
+from annotation.jobs import queue
 from annotation.jobs.runner import Run
 from annotation.labels import UNLABELLED, Label
 from annotation.models import (
@@ -138,21 +140,21 @@ class Writer:
             Declaration(batch=batch, intent_id=self.intents[k], name=n, description=dataset.descriptions.get(n, ""))
             for k, n in self.names.items()
         )
-        present = {(entity, value, *rest) for entity, value, rest in project.synonyms.values_list(*_SYNONYM)}
-        Synonym.objects.bulk_create(
+        synonyms = [
             Synonym(project=project, batch=batch, entity=value.entity, value=value.value, synonyms=value.synonyms)
             for value in dataset.values
-            if (value.entity, value.value, *value.synonyms) not in present
-        )
-        Answer.objects.bulk_create(self.answers())
+        ]
+        _add_new(project.synonyms.all(), synonyms, lambda row: (row.entity, row.value, *row.synonyms))
+        anonymous = project.answers.live().filter(author=None)
+        _add_new(anonymous, self.answers(), lambda row: (row.left_id, row.right_id, row.verdict))
         labels.replay_intents(project)
+        queue.request(project, "prepare", after=self.run.job)  # even if the job is cancelled from here on
 
     def answers(self) -> list[Answer]:
-        anonymous = self.project.answers.live().filter(author=None)
-        present, answers = set(anonymous.values_list("left", "right", "verdict")), []
+        answers = []
         for given in self.dataset.constraints:
             left, right = sorted(self.ids[self.keys[i]] for i in (given.left, given.right))
-            if left != right and (left, right, Verdict.of(given.same)) not in present:
+            if left != right:
                 answer = Answer(project=self.project, batch=self.batch, left_id=left, right_id=right)
                 answer.verdict, answer.comment, answer.flagged = Verdict.of(given.same), given.comment, given.flagged
                 answer.created = datetime.fromtimestamp(given.timestamp, UTC) if given.timestamp else timezone.now()
@@ -160,7 +162,12 @@ class Writer:
         return answers
 
 
-_SYNONYM = ("entity", "value", "synonyms")
+def _add_new(stored: QuerySet[Any], rows: Sequence[Any], key: Callable[[Any], tuple]) -> None:
+    """A row that is there already stays, and no longer belongs to one import: undoing either must not take it."""
+    present = {key(row): row.pk for row in stored} if rows else {}
+    for chunk in bulk.chunks([present[key(row)] for row in rows if key(row) in present]):
+        stored.filter(pk__in=chunk).update(batch=None)
+    stored.bulk_create(row for row in rows if key(row) not in present)
 
 
 def _cells(record: Record) -> tuple[object, ...]:

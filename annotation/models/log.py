@@ -26,6 +26,10 @@ class AnswerQuerySet(models.QuerySet["Answer"]):
     def live(self) -> AnswerQuerySet:
         return self.filter(withdrawn=None)
 
+    def shown(self) -> AnswerQuerySet:
+        """Those that stand, less those on an utterance whose import was undone."""
+        return self.live().exclude(left__state=State.REMOVED).exclude(right__state=State.REMOVED)
+
 
 class Answer(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="answers")

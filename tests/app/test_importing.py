@@ -4,12 +4,12 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from annotation import bulk, decisions, formats, importing
+from annotation import bulk, decisions, formats, importing, past_answers
 from annotation.importing.writer import Writer
 from annotation.jobs import queue
 from annotation.jobs.runner import run_pending
 from annotation.models import File, Job, Origin, Project, SourceRow, State
-from tests.app.exchange import export, labels
+from tests.app.exchange import RASA, export, labels
 from tests.app.helpers import find, load, play, say, work
 
 
@@ -98,6 +98,26 @@ def test_an_undone_import_leaves_and_returns_with_its_answers(empty, admin):
     assert load(empty, admin, content).report["new"] == 1
     assert find(empty, "i want a refund").intent.name == "refund"
     assert empty.answers.live().count() == 1
+
+
+def test_synonyms_that_two_imports_brought_outlive_the_undoing_of_one(empty, admin):
+    first, _ = (load(empty, admin, RASA, "nlu.yml") for _ in range(2))
+    before = list(empty.synonyms.values_list("value", "synonyms"))
+    importing.undo(empty, admin, first)
+    assert list(empty.synonyms.values_list("value", "synonyms")) == before != []
+
+
+def test_past_answers_hide_the_utterances_of_an_undone_import(project, admin):
+    say(project, admin, "i want a refund", "refund my money", "same")
+    importing.undo(project, admin, project.imports.get())
+    work(project)
+    assert not past_answers.visible(project, admin)
+
+
+def test_an_import_that_is_cancelled_once_its_rows_show_still_gets_them_sorted(empty, admin, monkeypatch):
+    monkeypatch.setattr(importing, "resettle", lambda run, ids: queue.cancel(run.job))
+    load(empty, admin, "text\nwhere is my parcel\ni want a refund")
+    assert empty.utterances.exclude(intent=None).count() == 2
 
 
 def test_an_import_that_fails_midway_shows_nothing_and_can_be_retried(project, admin, monkeypatch):
