@@ -86,7 +86,8 @@ def _store(project: Project, changes: dict[str, Any]) -> None:
     if changes.get("second_opinion") == 0:
         project.pairs.filter(blind=True, holder=None).delete()
     if kinds and project.utterances.exists():
-        project.revise()
+        if kinds != {"review"}:  # a refit that a new revision cuts short needs a successor
+            project.revise()
         for kind in {"prepare"} & kinds or kinds:
             queue.request(project, kind, after=queue.pending_refit(project) if kind == "review" else None)
 

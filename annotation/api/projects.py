@@ -242,8 +242,8 @@ class Jobs(Endpoints):
     @action(methods=["post"], detail=True)
     @needs(Role.EXPERT)
     def retry(self, request: Request, project: Project, pk: int) -> Response:
-        """Try a failed or cancelled job again."""
-        queue.retry(get_object_or_404(project.jobs, pk=pk))
+        """Try a failed job again or, as an admin, a cancelled one."""
+        queue.retry(get_object_or_404(project.jobs, pk=pk), project.can_manage)
         return Response(status=204)
 
     @extend_schema(request=None, responses={204: None})

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -35,7 +36,9 @@ def pending_refit(project: Project) -> Job | None:
 
 
 @transaction.atomic
-def retry(job: Job) -> None:
+def retry(job: Job, as_admin: bool = True) -> None:
+    if job.state == Job.State.CANCELLED and not as_admin:
+        raise PermissionDenied(_("Your role in this project does not allow this."))
     stopped = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
     if not stopped.exists():
         raise Refused(_("Only a job that failed or was cancelled can be tried again."))

@@ -2,7 +2,6 @@
 
 from zlib import crc32
 
-from django.db import transaction
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -10,7 +9,7 @@ from django.urls import path
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from annotation import bulk, findings
+from annotation import bulk, findings, projects
 from annotation.access import Request, requires
 from annotation.jobs import queue
 from annotation.jobs.kinds import KINDS, QUEUES
@@ -73,7 +72,7 @@ def _open_findings(project: Project, version: object) -> dict[str, int]:
 @require_POST
 @requires(Role.EXPERT)
 def retry_job(request: Request, project: Project, job: int) -> HttpResponse:
-    queue.retry(get_object_or_404(project.jobs, pk=job))
+    queue.retry(get_object_or_404(project.jobs, pk=job), project.can_manage)
     return HttpResponse(status=204)
 
 
@@ -86,11 +85,8 @@ def dismiss_job(request: Request, project: Project, job: int) -> HttpResponse:
 
 @require_POST
 @requires(Role.ADMIN)
-@transaction.atomic
 def use_words_only(request: Request, project: Project) -> HttpResponse:
-    Project.objects.filter(pk=project.pk).update(words_only=True)
-    project.jobs.filter(kind="prepare", state=Job.State.FAILED).delete()
-    queue.request(project, "prepare")
+    projects.update(project, request.user, words_only=True)
     return redirect(project)
 
 

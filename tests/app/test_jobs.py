@@ -6,6 +6,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from annotation import projects
 from annotation.fitting import refit
 from annotation.jobs import queue, runner, worker
 from annotation.models import Job, Project, Worker
@@ -88,3 +89,18 @@ def test_without_the_encoder_the_page_says_so_and_offers_words_only(project, adm
     browser_of(admin).post(reverse("words_only", args=[project.pk]))
     work(project)
     assert project.words_only
+
+
+def test_only_an_admin_restarts_a_job_that_was_cancelled(empty, admin, expert, browser_of):
+    job = queue.enqueue(empty, "import")
+    queue.cancel(job)
+    address = reverse("retry_job", args=[empty.pk, job.pk])
+    assert browser_of(expert).post(address).status_code == 403
+    assert browser_of(admin).post(address).status_code == 204
+
+
+def test_new_audit_settings_do_not_cost_a_running_refit_its_labels(project, admin, monkeypatch):
+    say(project, admin, "i want a refund", "refund my money", "same")
+    monkeypatch.setattr(refit, "refill", lambda *_: projects.update(project, admin, audit_method={"budget": 0.5}))
+    work(project)
+    assert project.utterances.filter(origin="answers").count() == 2
