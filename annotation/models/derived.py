@@ -68,7 +68,8 @@ class FindingQuerySet(models.QuerySet["Finding"]):
         members = Utterance.objects.filter(intent=OuterRef("intent"))
         others = Utterance.objects.filter(intent=OuterRef("suggestion"))
         standing = Q(intent__merged_into=None, intent__deleted=False)
-        reachable = Q(suggestion=None) | Q(suggestion__deleted=False, suggestion__merged_into__merged_into=None)
+        heir = Q(suggestion__merged_into__merged_into=None) & ~Q(suggestion__merged_into__deleted=True)
+        reachable = Q(suggestion=None) | Q(suggestion__deleted=False) & heir
         as_the_file_says = Q(now=F("other")) & Q(utterance__state=KT("details__state"), utterance__origin__in=FIXED)
         overruled = Decision.objects.live().filter(answer=OuterRef("answer"))
         holds = (

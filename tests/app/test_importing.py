@@ -44,6 +44,15 @@ def test_a_correction_stands_when_the_older_file_comes_again(empty, admin):
     assert (finding.utterance.text, finding.suggestion.name) == ("bye", "Greeting")
 
 
+def test_a_later_label_is_no_finding_once_its_intent_is_merged_and_deleted(labelled, admin):
+    load(labelled, admin, "text,intent\nrefund my money,hours")
+    hours, password = (labelled.intents.get(name=name) for name in ("hours", "password"))
+    decisions.merge(labelled, admin, hours, password)
+    assert labelled.findings.open().filter(kind="relabelled")
+    decisions.delete(labelled, admin, password)
+    assert not labelled.findings.open().filter(kind="relabelled")
+
+
 def test_a_name_that_a_platform_respelled_finds_its_intent(empty, admin):
     load(empty, admin, "text,intent\npay the bill,pay bill\nhello,greet")
     load(empty, admin, "text,intent\nsettle my invoice,pay_bill\nhi there,GREET")
