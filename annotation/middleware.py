@@ -48,6 +48,14 @@ class PageMiddleware:
         add_never_cache_headers(response)
         return response
 
+    def process_view(self, request: HttpRequest, view: Handler, *arguments: object) -> HttpResponse | None:
+        """PostgreSQL stores no NUL character, and an archive holds none. The API's fields refuse it by themselves."""
+        fields = () if getattr(view, "csrf_exempt", False) else (*request.GET.values(), *request.POST.values())
+        if any("\0" in value for value in fields):
+            refusal = Refused(_("This text holds an invisible character that cannot be stored. Type it again."))
+            return self.process_exception(request, refusal)
+        return None
+
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if isinstance(exception, OverflowError):  # an id too large for the database
             exception = Refused(_("A number in this request is out of range."))

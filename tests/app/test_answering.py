@@ -129,3 +129,9 @@ def test_a_wrong_different_against_two_right_answers_is_a_finding_with_its_chain
     answering.withdraw(project, wrong)
     work(project)
     assert not project.findings.filter(kind="contradiction")
+
+
+def test_a_comment_with_a_nul_character_is_refused(project, admin, browser_of):
+    stored = say(project, admin, "i want a refund", "refund my money", "same")
+    reply = browser_of(admin).post(reverse("revise_answer", args=[project.pk, stored.pk]), {"comment": "a\0b"})
+    assert (reply.status_code, project.answers.get().comment) == (400, "")
