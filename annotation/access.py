@@ -48,3 +48,8 @@ def requires(role: Role, even_archived: bool = False) -> Callable[[View], View]:
 
 def may_create_projects(user: User) -> bool:
     return user.is_superuser or user.memberships.filter(role=Role.ADMIN).exists()
+
+
+def require_creator(user: User) -> None:
+    if not may_create_projects(user):
+        raise PermissionDenied(_("Only an admin can start a project."))

@@ -6,8 +6,6 @@ lists of rows. Sessions and login attempts are left out.
 
 import json
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -34,17 +32,6 @@ def _tables(registry: Apps) -> list[Any]:
     return [registry.get_model("auth", "User"), *ours]
 
 
-@contextmanager
-def _one_moment() -> Iterator[None]:
-    """Read every table as of one instant, holding up no writer."""
-    with connection.cursor() as cursor:
-        cursor.execute("BEGIN DEFERRED" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ")
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
-
-
 def write(path: Path) -> None:
     """The file appears whole or not at all."""
     upgrading.connect()
@@ -56,7 +43,7 @@ def write(path: Path) -> None:
     partial = path.with_name(path.name + ".partial")
     partial.touch(mode=0o600)
     try:
-        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, _one_moment():
+        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, bulk.one_instant():
             archive.writestr("manifest.json", json.dumps({"format": FORMAT, "migrations": leaves}))
             for model in _tables(executor.loader.project_state(leaves).apps):
                 size = CHUNKS_PER_PART if model.__name__ == "Chunk" else bulk.ROWS_PER_WRITE

@@ -1,10 +1,11 @@
 """Plain SQL, for many rows and hot paths: there the ORM spends far longer building a query than it takes to run."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, Literal, TypeVar
 
-from django.db import connection, models
+from django.db import connection, models, transaction
 
 T = TypeVar("T")
 ROWS_PER_WRITE = 2000  # a few tens of milliseconds: what an answer may have to wait on SQLite
@@ -45,3 +46,21 @@ def update(model: type[models.Model], columns: Sequence[str], rows: Sequence[Seq
     assignments = ", ".join(f"{quote(column)} = %s" for column in columns)
     with connection.cursor() as cursor:
         cursor.executemany(f"UPDATE {quote(model._meta.db_table)} SET {assignments} WHERE id = %s", rows)
+
+
+@contextmanager
+def one_instant() -> Iterator[None]:
+    """Read every table as it was at one instant, while people go on writing."""
+    if connection.in_atomic_block:
+        yield
+    elif connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("BEGIN DEFERRED")  # Django's transactions would take the write lock
+            try:
+                yield
+            finally:
+                cursor.execute("ROLLBACK")
+    else:
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield

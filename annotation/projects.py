@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotation import formats, importing
-from annotation.access import may_create_projects, open_project
+from annotation.access import open_project, require_creator
 from annotation.errors import Refused
 from annotation.jobs import queue
 from annotation.languages import language_choices
@@ -36,8 +36,7 @@ MAX_GUIDELINES_CHARACTERS = 50_000
 
 @transaction.atomic
 def create(user: User, name: str, language: str, **fields: object) -> Project:
-    if not may_create_projects(user):
-        raise PermissionDenied(_("Only an admin can start a project."))
+    require_creator(user)
     project = Project.objects.create(name=name, language=language, **fields)
     project.members.create(user=user, role=Role.ADMIN)
     project.role = Role.ADMIN

@@ -4,16 +4,14 @@ from typing import Any
 
 from django.db import transaction
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers as s
 from rest_framework.decorators import action
-from rest_framework.exceptions import PermissionDenied
 from rest_framework.parsers import MultiPartParser
 from rest_framework.response import Response
 
 from annotation import archive, projects, team
-from annotation.access import may_create_projects, open_project
+from annotation.access import open_project, require_creator
 from annotation.api.base import Endpoints, Filters, Input, Request, RoleName, Share, author, needs
 from annotation.jobs import queue
 from annotation.jobs.kinds import KINDS
@@ -142,8 +140,7 @@ class Projects(Endpoints):
     @action(methods=["post"], detail=False, parser_classes=[MultiPartParser])
     def restore(self, request: Request) -> Response:
         """Make a new project from an archive."""
-        if not may_create_projects(request.user):  # before the file is unpacked
-            raise PermissionDenied(_("Only an admin can start a project."))
+        require_creator(request.user)  # before the file is unpacked
         project, notes = archive.restore(user=request.user, **self.sent(Restoration))
         return Response(RestoredSerializer({"project": project, "notes": notes}).data, 201)
 

@@ -2,12 +2,9 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import msgspec
 from django.contrib.auth.models import User
-from django.db import connection, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -21,7 +18,7 @@ from annotation.models import Import, Project
 
 def write(project: Project) -> tuple[bytes, int]:
     """The archive, and its number of source rows."""
-    with collector_paused(), _one_instant():
+    with collector_paused(), bulk.one_instant():
         project = Project.objects.get(pk=project.pk)
         tables = _tables(project)
     settings = layout.Settings(**{name: getattr(project, name) for name in layout.Settings.__struct_fields__})
@@ -37,24 +34,6 @@ def write(project: Project) -> tuple[bytes, int]:
         if sum(member.file_size for member in file.infolist()) > layout.MAX_UNZIPPED_BYTES:
             raise Refused(_("This project is too large for an archive. Use “intentloom backup”."))
     return buffer.getvalue(), sizes["source_rows"]
-
-
-@contextmanager
-def _one_instant() -> Iterator[None]:
-    """Read every table as it was at one instant, while people go on writing."""
-    if connection.in_atomic_block:
-        yield
-    elif connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute("BEGIN DEFERRED")  # Django's transactions would take the write lock
-            try:
-                yield
-            finally:
-                cursor.execute("ROLLBACK")
-    else:
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-            yield
 
 
 def _tables(project: Project) -> Rows:

@@ -5,6 +5,7 @@ The browser keeps the file and sends it with each correction, so nothing is stor
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import PurePath
 
 from django.core.files.uploadedfile import UploadedFile
@@ -60,7 +61,7 @@ class Preview:
             return self.choices.getlist("out_of_scope")
         return formats.likely_out_of_scope(self.dataset)
 
-    @property
+    @cached_property
     def language(self) -> str:
         from clustering.language import guess_language
 

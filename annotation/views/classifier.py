@@ -4,10 +4,10 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpResponse, StreamingHttpResponse
+from django.http import HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -16,6 +16,8 @@ from annotation import decisions, predicting
 from annotation.access import Request, requires
 from annotation.middleware import is_htmx
 from annotation.models import Intent, Project, Role
+from annotation.views.exports import attachment
+from annotation.views.selection import ids_in
 
 INTENTS_PER_PAGE, CONFUSIONS_SHOWN, UTTERANCES_PER_PAGE = 20, 8, 50
 
@@ -74,13 +76,9 @@ def try_sentence(request: Request, project: Project) -> HttpResponse:
 
 
 @requires(Role.ADMIN)
-def download(request: Request, project: Project) -> StreamingHttpResponse:
+def download(request: Request, project: Project) -> HttpResponseBase:
     file, name = predicting.model_file(project), slugify(project.name, allow_unicode=True) or "classifier"
-    headers = {
-        "Content-Disposition": content_disposition_header(True, f"{name}.safetensors"),
-        "Content-Length": file.size,
-    }
-    return StreamingHttpResponse(file.stream(), content_type="application/octet-stream", headers=headers)
+    return attachment(f"{name}.safetensors", "application/octet-stream", file)
 
 
 def _pair(project: Project, intent: int, other: int) -> tuple[Intent, Intent]:
@@ -104,7 +102,7 @@ def confused(request: Request, project: Project, intent: int, other: int) -> Htt
 @requires(Role.EXPERT)
 def move_confused(request: Request, project: Project, intent: int, other: int) -> HttpResponse:
     rival = _pair(project, intent, other)[1]
-    decisions.move(project, request.user, [int(pk) for pk in request.POST.getlist("ids") if pk.isdecimal()], rival)
+    decisions.move(project, request.user, ids_in(request), rival)
     messages.success(request, _("Moved to “%(name)s”. History can undo it.") % {"name": rival.title})
     return redirect("confused", project.pk, intent, other)
 

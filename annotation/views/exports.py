@@ -2,7 +2,6 @@
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -13,7 +12,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from annotation import archive, exporting
-from annotation.access import Request, may_create_projects, requires
+from annotation.access import Request, require_creator, requires
 from annotation.errors import Refused
 from annotation.exporting import Content, Options
 from annotation.formats import WRITERS, limits
@@ -143,8 +142,7 @@ def update_bot(request: Request, project: Project) -> HttpResponseBase:
 
 
 def restore_archive(request: Request) -> HttpResponse:
-    if not may_create_projects(request.user):
-        raise PermissionDenied(_("Only an admin can start a project."))
+    require_creator(request.user)
     if request.method != "POST":
         return render(request, "exports/restore.html")
     try:

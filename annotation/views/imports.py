@@ -1,7 +1,6 @@
 """The Import screen, for a new project or an existing one."""
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -11,7 +10,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from annotation import importing, projects
-from annotation.access import Request, may_create_projects, requires
+from annotation.access import Request, require_creator, requires
 from annotation.formats import private
 from annotation.importing.preview import preview
 from annotation.languages import language_choices
@@ -29,8 +28,7 @@ ENCODINGS = ["utf-8", "utf-16", "windows-1252", "windows-1250", "windows-1251", 
 
 
 def new_project(request: Request) -> HttpResponse:
-    if not may_create_projects(request.user):
-        raise PermissionDenied(_("Only an admin can start a project."))
+    require_creator(request.user)
     return _submit(request, None) if request.method == "POST" else render(request, "imports/new.html")
 
 
@@ -51,19 +49,20 @@ def imports(request: Request, project: Project) -> HttpResponse:
 def _submit(request: Request, project: Project | None) -> HttpResponse:
     """Show what was understood or, once Import is pressed, start the import."""
     seen = preview(request.POST, request.FILES.get("file"))
+    language = project.language if project else seen.language
     if seen.error or "confirm" not in request.POST:
         context = {
             "project": project,
             "preview": seen,
-            "private": private.count(seen.dataset),
+            "private": private.count(seen.dataset, language),
             "languages": language_choices(),
             "separators": SEPARATORS,
             "encodings": ENCODINGS,
         }
         return render(request, "imports/preview.html", context)
-    dataset = private.mask(seen.dataset) if "mask" in request.POST else seen.dataset
+    dataset = private.mask(seen.dataset, language) if "mask" in request.POST else seen.dataset
     if project is None:
-        language = seen.language if seen.language in dict(language_choices()) else "en"
+        language = language if language in dict(language_choices()) else "en"
         project = projects.create(request.user, seen.project_name, language)
     importing.start(project, request.user, seen.name, dataset, seen.trusted, seen.out_of_scope)
     return redirect("imports", project.pk)
