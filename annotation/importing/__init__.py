@@ -37,6 +37,8 @@ def start(
         raise Refused(_("This file holds no utterance."))
     rows = File.objects.store(project, "upload", msgspec.json.encode(dataset))
     with transaction.atomic():
+        # The first import of a text gives it its label, so a later one must not overtake it in the queue.
+        earlier = project.jobs.unfinished().filter(kind="import").order_by("pk").last()
         return project.imports.create(
             name=name,
             format=dataset.format,
@@ -44,7 +46,7 @@ def start(
             out_of_scope=sorted(out_of_scope),
             kept=dataset.kept,
             author=user,
-            job=queue.enqueue(project, "import", user, file=rows),
+            job=queue.enqueue(project, "import", user, file=rows, waits_for=earlier),
         )
 
 

@@ -7,7 +7,7 @@ from django.urls import reverse
 from annotation import bulk, decisions, formats, importing, past_answers
 from annotation.importing.writer import Writer
 from annotation.jobs import queue
-from annotation.jobs.runner import run_pending
+from annotation.jobs.runner import run_job, run_pending
 from annotation.models import File, Job, Origin, Project, SourceRow, State
 from tests.app.exchange import RASA, export, labels
 from tests.app.helpers import find, load, play, say, work
@@ -127,6 +127,14 @@ def test_an_import_that_is_cancelled_once_its_rows_show_still_gets_them_sorted(e
     monkeypatch.setattr(importing, "resettle", lambda run, ids: queue.cancel(run.job))
     load(empty, admin, "text\nwhere is my parcel\ni want a refund")
     assert empty.utterances.exclude(intent=None).count() == 2
+
+
+def test_a_later_import_does_not_overtake_an_earlier_one(empty, admin):
+    importing.start(empty, admin, "set.csv", formats.read(b"text,intent\nhello,greet"), trusted=True)
+    log = importing.start(empty, admin, "log.csv", formats.read(b"text\nhello"), trusted=False)
+    run_job(log.job_id)
+    work(empty)
+    assert find(empty, "hello").origin == Origin.IMPORT
 
 
 def test_an_import_that_fails_midway_shows_nothing_and_can_be_retried(project, admin, monkeypatch):
