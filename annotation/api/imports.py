@@ -15,7 +15,7 @@ from annotation.api.base import Endpoints, Filters, Input, Request, author, need
 from annotation.api.projects import JobSerializer
 from annotation.errors import Refused
 from annotation.formats import Dataset, ReadOptions, limits, private
-from annotation.importing.preview import SAMPLE_ROWS
+from annotation.importing.preview import SAMPLE_ROWS, read_upload
 from annotation.models import Import, Project, Role
 
 
@@ -77,8 +77,7 @@ class ImportFilters(Filters):
 
 def _read(values: dict[str, Any]) -> tuple[str, Dataset]:
     file = values.pop("file")
-    limits.check_size(file.size)
-    return file.name, formats.read(file.read(), file.name, ReadOptions(**values))
+    return file.name, read_upload(file, ReadOptions(**values))
 
 
 class Imports(Endpoints):

@@ -12,7 +12,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
-from annotation import formats
+from annotation import archive, formats
 from annotation.formats import Dataset, FormatError, ReadOptions, limits
 
 # A correction voids the ones that depend on it: another sheet has other columns, another column other labels.
@@ -77,14 +77,22 @@ def preview(posted: QueryDict, upload: UploadedFile | None) -> Preview:
     result = Preview((upload.name if upload else None) or _("Pasted text"), choices)
     try:
         if upload:
-            limits.check_size(upload.size or 0)
-        content = upload.read() if upload else posted.get("pasted", "").encode()
-        if not upload and not content.strip():
+            result.dataset = read_upload(upload, _options(choices))
+        elif posted.get("pasted", "").strip():
+            result.dataset = formats.read(posted.get("pasted", "").encode(), "", _options(choices))
+        else:
             raise FormatError(_("Choose a file, or paste some messages."))
-        result.dataset = formats.read(content, upload.name or "" if upload else "", _options(choices))
     except FormatError as error:
         result.error, result.dataset = str(error), error.understood or Dataset()
     return result
+
+
+def read_upload(upload: UploadedFile, options: ReadOptions) -> Dataset:
+    limits.check_size(upload.size or 0)
+    if archive.is_archive(upload):
+        raise FormatError(_("This is a project archive. Restore it as a new project, which keeps all the work in it."))
+    upload.seek(0)
+    return formats.read(upload.read(), upload.name or "", options)
 
 
 def _options(choices: QueryDict) -> ReadOptions:

@@ -184,6 +184,12 @@ def test_a_file_that_cannot_be_read_names_the_row_and_stores_nothing(send):
     assert not Project.objects.exists()
 
 
+def test_a_project_archive_is_not_read_as_a_file_of_messages(labelled, send):
+    response = send(export(labelled, content="archive")[0], "shop.intentloom.zip", confirm="yes")
+    assert "Restore it" in response.context["preview"].error
+    assert Project.objects.count() == 1
+
+
 def test_personal_data_is_counted_and_masked_before_it_is_stored(send):
     content = b"text\nwrite to someone@example.org please\nhello"
     assert "E-mail addresses" in send(content).text
