@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 from django.contrib.auth.models import User
-from django.db.models import BigIntegerField, Q
+from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -21,7 +21,7 @@ from annotation.formats.records import Dataset
 from annotation.importing.writer import digest
 from annotation.jobs import queue
 from annotation.jobs.runner import Run, run_job
-from annotation.models import Chunk, Decision, File, Job, Placement, Project, Role
+from annotation.models import Chunk, Decision, File, Import, Job, Placement, Project, Role, SourceRow, State
 from annotation.models.jobs import JobQuerySet
 
 AT_ONCE = 2000  # more are left to a worker, and every page shows its progress
@@ -41,14 +41,30 @@ def erase(project: Project, user: User, ids: Iterable[int]) -> int:
         raise Refused(_("Select at least one utterance first."))
     if not 0 < wanted[0] <= wanted[-1] <= BigIntegerField.MAX_BIGINT or len(_keys(project, wanted)) < len(wanted):
         raise Refused(_("Some of these utterances are not in the project. Reload the page."))
-    here = len(wanted) <= AT_ONCE
-    job = queue.enqueue(project, "erase", user, arguments={"ids": wanted}, sent=timezone.now() if here else None)
+    _start(project, user, {"ids": wanted}, here=len(wanted) <= AT_ONCE)
+    return len(wanted)
+
+
+def undone_rows(project: Project) -> QuerySet[SourceRow]:
+    return SourceRow.objects.filter(batch__project=project, batch__status=Import.Status.UNDONE)
+
+
+def erase_undone(project: Project, user: User) -> None:
+    """Erase what undone imports have left: their own utterances, which no list shows, and their rows of the others."""
+    open_project(user, project.pk, Role.ADMIN, changes=True)
+    if project.jobs.filter(kind__in=["import", "undo_import"]).unfinished().exists():
+        raise Refused(_("The labels are still being worked out. Try again in a moment."))
+    ids = list(project.all_utterances.filter(state=State.REMOVED).values_list("pk", flat=True))
+    _start(project, user, {"ids": ids, "undone": True}, here=undone_rows(project).count() <= AT_ONCE)
+
+
+def _start(project: Project, user: User, arguments: dict[str, Any], here: bool) -> None:
+    job = queue.enqueue(project, "erase", user, arguments=arguments, sent=timezone.now() if here else None)
     if here:
         run_job(job.pk)
     predicting.forget(project)
     if here and (stuck := Job.objects.filter(pk=job.pk).exclude(state=Job.State.DONE).first()):
         raise Refused(stuck.error or _("They are not erased yet: a worker will do it after the erasure in hand."))
-    return len(wanted)
 
 
 def run(run: Run) -> dict[str, int]:
@@ -61,6 +77,8 @@ def run(run: Run) -> dict[str, int]:
         with deleting.turn(run):
             _delete(project, chunk)
         run.report(0.9 * number * deleting.ROWS_PER_DELETE / len(ids))
+    if run.job.arguments.get("undone"):
+        _clear_undone(run)
     with run.step():
         _stop_jobs(run)
         _forget_ids(project, set(ids))
@@ -134,6 +152,14 @@ def _delete(project: Project, ids: Sequence[int]) -> None:
     touched = set(Placement.objects.filter(utterance__in=ids).values_list("decision", flat=True))
     project.all_utterances.filter(pk__in=ids).only("pk").delete()
     project.decisions.filter(pk__in=touched, kind__in=ON_UTTERANCES, placements=None).delete()
+
+
+def _clear_undone(run: Run) -> None:
+    """An utterance that another import brought keeps that one's rows."""
+    standing = SourceRow.objects.filter(utterance=OuterRef("utterance"), batch__status=Import.Status.DONE)
+    deleting.drain(run, undone_rows(run.project).filter(Exists(standing)))
+    with run.step():
+        run.project.imports.filter(status=Import.Status.UNDONE).update(kept={})
 
 
 def _start_over(jobs: JobQuerySet) -> None:

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from annotation import erasing, projects
 from annotation.access import Request, requires
 from annotation.errors import Refused
-from annotation.models import Project, Role, State
+from annotation.models import Project, Role
 from annotation.views.settings_forms import Auditing, Clustering, Comparing, General, Section
 
 ADVANCED = {"comparing": Comparing, "clustering": Clustering, "auditing": Auditing}
@@ -21,7 +21,7 @@ def general(request: Request, project: Project) -> HttpResponse:
     form = General(project, request.user, request.POST or None)
     if _saved(request, form):
         return redirect("settings", project.pk)
-    undone = project.all_utterances.filter(state=State.REMOVED).count()
+    undone = erasing.undone_rows(project).count()
     context = {"project": project, "screen": "settings", "form": form, "undone": undone}
     return render(request, "settings/general.html", context)
 
@@ -62,9 +62,7 @@ def archive(request: Request, project: Project, archived: bool) -> HttpResponse:
 @require_POST
 @requires(Role.ADMIN)
 def erase_undone(request: Request, project: Project) -> HttpResponse:
-    """No list shows the utterances of undone imports, so they cannot be chosen like the others."""
-    if ids := list(project.all_utterances.filter(state=State.REMOVED).values_list("pk", flat=True)):
-        erasing.erase(project, request.user, ids)
+    erasing.erase_undone(project, request.user)
     messages.success(request, _("The utterances of undone imports are being erased for good."))
     return redirect("settings", project.pk)
 

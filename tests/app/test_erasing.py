@@ -196,8 +196,17 @@ def test_only_an_admin_erases_and_only_in_their_project(labelled, secret, admin,
 def test_an_undone_import_can_be_erased_from_the_settings(labelled, secret, admin, browser_of):
     importing.undo(labelled, admin, labelled.imports.latest("pk"))
     work(labelled)
-    assert "1 utterance is kept out of sight" in browser_of(admin).get(reverse("settings", args=[labelled.pk])).text
+    assert "kept out of sight" in browser_of(admin).get(reverse("settings", args=[labelled.pk])).text
     browser_of(admin).post(reverse("erase_undone", args=[labelled.pk]))
+    assert not traces() and labelled.utterances.count() == len(SHOP)
+
+
+def test_erasing_an_undone_import_takes_its_rows_of_utterances_that_stay(labelled, admin):
+    batch = load(labelled, admin, f"text,customer\ni want a refund,{MARK}")
+    importing.undo(labelled, admin, batch)
+    work(labelled)
+    assert traces()
+    erasing.erase_undone(labelled, admin)
     assert not traces() and labelled.utterances.count() == len(SHOP)
 
 
