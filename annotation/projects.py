@@ -34,11 +34,17 @@ SETTINGS = {
 MAX_GUIDELINES_CHARACTERS = 50_000
 
 
-@transaction.atomic
 def create(user: User, name: str, language: str, **fields: object) -> Project:
     require_creator(user)
+    return start(user, name, language, **fields)
+
+
+@transaction.atomic
+def start(admin: User | None, name: str, language: str, **fields: object) -> Project:
+    """For callers that have checked the right to, and for commands, which whoever runs the install gives."""
     project = Project.objects.create(name=name, language=language, **fields)
-    project.members.create(user=user, role=Role.ADMIN)
+    if admin:
+        project.members.create(user=admin, role=Role.ADMIN)
     project.role = Role.ADMIN
     return project
 

@@ -43,8 +43,7 @@ def restore(file: IO[bytes], user: User | None, own_work: bool = False, name: st
         for intent in tables["intents"]:
             intent.colour %= COLOURS
         with transaction.atomic():
-            basics = {"name": name or settings.name, "language": settings.language}
-            project = projects.create(user, **basics) if user else Project.objects.create(**basics)
+            project = projects.start(user, name or settings.name, settings.language)
             ids = {AUTHORS: _authors(tables[AUTHORS], user if own_work else None)}
             for key, table in TABLES.items():
                 ids[key] = _insert(project, table, tables[key], ids, {"folded": folded} if key == "utterances" else {})

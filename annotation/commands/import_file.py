@@ -86,18 +86,15 @@ def _existing(args: argparse.Namespace) -> "Project":
 
 
 def _new(args: argparse.Namespace, user: "User | None", dataset: Dataset) -> "Project":
+    from annotation import projects
     from annotation.languages import language_choices
-    from annotation.models import Project, Role
     from clustering.language import guess_language
 
     language = args.language or dataset.language or guess_language([record.text for record in dataset.records])
     if (language := (language or "").lower()) not in dict(language_choices()):
         raise Refused("Give the language of the utterances as a two-letter code, such as --language en.")
     name = _name(args.new or (dataset.name or Path(args.file).stem.strip("-") or "Standard input")[:200])
-    project = Project.objects.create(name=name, language=language, words_only=args.words_only)
-    if user:
-        project.members.create(user=user, role=Role.ADMIN)
-    return project
+    return projects.start(user, name, language, words_only=args.words_only)
 
 
 def _import(args: argparse.Namespace, user: "User | None", project: "Project | None", dataset: Dataset) -> None:
