@@ -144,7 +144,7 @@ class Person:
         """The path of a new demo project."""
         return self.post("/projects/demo/").headers["HX-Redirect"].removesuffix("answer/")
 
-    def import_file(self, name, content, project=None, **choices):
+    def import_file(self, name, content, /, project=None, **choices):
         """Import into a project, or a new one; the project's path."""
         path = f"{project}imports/" if project else "/projects/new/"
         response = self.post(path, files={"file": (name, content)}, confirm="yes", **choices)
