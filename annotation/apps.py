@@ -1,6 +1,14 @@
 from django.apps import AppConfig
+from django.db.backends.signals import connection_created
+from django.db.models.signals import post_migrate
+
+from annotation import planner, turnstile
 
 
 class AnnotationConfig(AppConfig):
     name = "annotation"
     verbose_name = "Intentloom"
+
+    def ready(self) -> None:
+        connection_created.connect(turnstile.install)
+        post_migrate.connect(planner.declare, sender=self)
