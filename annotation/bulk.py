@@ -1,14 +1,20 @@
-"""Plain SQL, for many rows and hot paths: there the ORM spends far longer building a query than it takes to run."""
+"""Plain SQL, for many rows and hot paths: there the ORM spends far longer building a query than it takes to run.
+
+Many rows share a statement. A thread gives up Python's global lock at each one, and beside a thread that computes it
+then waits to get it back, with the database still locked.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from itertools import chain
 from typing import Any, Literal, TypeVar
 
 from django.db import connection, models, transaction
 
 T = TypeVar("T")
 ROWS_PER_WRITE = 2000  # a few tens of milliseconds: what an answer may have to wait on SQLite
+ROWS_PER_STATEMENT = (100, 10, 1)  # few sizes, for SQLite keeps each statement that it has prepared
 
 
 def chunks(items: Sequence[T], size: int = ROWS_PER_WRITE) -> Iterator[Sequence[T]]:
@@ -30,22 +36,34 @@ def insert(
 ) -> None:
     """To replace, the first column must be the table's key."""
     quote = connection.ops.quote_name
-    names, marks = [quote(column) for column in columns], ", ".join(["%s"] * len(columns))
-    sql = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(names)}) VALUES ({marks})"
+    names, after = [quote(column) for column in columns], ""
     if on_conflict == "ignore":
-        sql += " ON CONFLICT DO NOTHING"
+        after = "ON CONFLICT DO NOTHING"
     elif on_conflict == "replace":
-        sql += f" ON CONFLICT ({names[0]}) DO UPDATE SET " + ", ".join(f"{n} = excluded.{n}" for n in names[1:])
-    with connection.cursor() as cursor:
-        cursor.executemany(sql, rows)
+        after = f"ON CONFLICT ({names[0]}) DO UPDATE SET " + ", ".join(f"{n} = excluded.{n}" for n in names[1:])
+    _with_values(f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(names)})", rows, after)
 
 
 def update(model: type[models.Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
     """Each row holds the columns' values, then the id."""
-    quote = connection.ops.quote_name
-    assignments = ", ".join(f"{quote(column)} = %s" for column in columns)
+    quote, new = connection.ops.quote_name, [f"given.column{n + 1}" for n in range(len(columns) + 1)]
+    if connection.vendor == "postgresql":  # it takes a column of NULLs or of JSON for text
+        types = {field.column: field.db_type(connection) for field in model._meta.concrete_fields}
+        new = [f"{value}::{types[column]}" for value, column in zip(new, [*columns, "id"], strict=True)]
+    assignments = ", ".join(f"{quote(column)} = {value}" for column, value in zip(columns, new, strict=False))
+    _with_values(
+        f"UPDATE {quote(model._meta.db_table)} SET {assignments} FROM (", rows, f") given WHERE id = {new[-1]}"
+    )
+
+
+def _with_values(before: str, rows: Sequence[Sequence[Any]], after: str) -> None:
     with connection.cursor() as cursor:
-        cursor.executemany(f"UPDATE {quote(model._meta.db_table)} SET {assignments} WHERE id = %s", rows)
+        for size in ROWS_PER_STATEMENT:
+            if whole := len(rows) - len(rows) % size:
+                marks = ", ".join([f"({', '.join(['%s'] * len(rows[0]))})"] * size)
+                values = ([*chain.from_iterable(part)] for part in chunks(rows[:whole], size))
+                cursor.executemany(f"{before} VALUES {marks} {after}", values)
+                rows = rows[whole:]
 
 
 @contextmanager
