@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from annotation.access import open_project
 from annotation.errors import Refused
+from annotation.jobs import queue
 from annotation.models import Invitation, Member, Project, Role
 
 INVITATION_LIFE = timedelta(days=7)
@@ -36,6 +37,7 @@ def set_role(project: Project, user: User, member: Member, role: int) -> None:
     _lower(project, member, role)
     project.members.filter(pk=member.pk).update(role=role)
     member.role = role
+    _make_room(project, role)
 
 
 @transaction.atomic
@@ -104,3 +106,10 @@ def join(invitation: Invitation, user: User) -> None:
     if not _valid().filter(pk=invitation.pk).delete()[0]:
         raise Refused(_("This link has just been used or withdrawn. Ask an admin for a new one."))
     invitation.project.members.update_or_create(user=user, defaults={"role": invitation.role})
+    _make_room(invitation.project, invitation.role)
+
+
+def _make_room(project: Project, role: int) -> None:
+    """A refit sizes the queue of pairs by the number of people who may answer."""
+    if role >= Role.EXPERT and project.fitted_job:
+        queue.request(project, "refit")

@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 
-from annotation.cli import start_django
+from annotation.cli import favour_short_work, start_django
 
 THREADS = 8
 CONNECTIONS = 1000  # each open tab keeps a few
@@ -58,5 +58,6 @@ def run(args: argparse.Namespace) -> int:
         print("To reach it from other machines, set INTENTLOOM_URL to the address that they will use.", flush=True)
     if path := setup_path():
         print(f"Create the first admin with this one-time link: {address}{path}", flush=True)
+    favour_short_work()
     server.run()
     return 0

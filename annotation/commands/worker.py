@@ -6,7 +6,7 @@ import socket
 import sys
 import threading
 
-from annotation.cli import start_django
+from annotation.cli import favour_short_work, start_django
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,5 +45,6 @@ def run(args: argparse.Namespace) -> int:
         Job.objects.filter(state=Job.State.RUNNING).update(lease=timezone.now(), sent=None)
     elif not settings.REDIS_URL:
         raise ValueError("Set REDIS_URL to run workers of their own. Without it, `intentloom serve` runs the jobs.")
+    favour_short_work()
     work([args.queue] if args.queue else QUEUES)
     return 0

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from itertools import chain, takewhile
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from annotation.fitting.engine import borrow, keep
 from annotation.fitting.opinion import Opinion
 from annotation.fitting.pairs import refill
 from annotation.fitting.snapshot import Snapshot
+from annotation.formats.labels import CONFIDENT
 from annotation.jobs.runner import Run
 from annotation.labels import intent_roots
 from annotation.models import File, Finding, Intent, Origin, Project, Utterance
@@ -20,6 +22,8 @@ from clustering.evidence import Fit
 from clustering.keywords import Description
 
 CONFIDENCE_STEP = 0.02  # a smaller change is not worth a write
+# A few answers shift the confidence of most rows. While more are waiting, a shift smaller than this can wait too.
+URGENT_STEP = 0.2
 
 
 class Outdated(Exception):
@@ -56,7 +60,8 @@ def run(run: Run) -> None:
             _store_descriptions(
                 run.project, {intents[c]: description for c, description in described.items()}, snapshot
             )
-        for chunk in bulk.chunks(_changed_labels(run.project, snapshot, fit, intents, engine.anchors)):
+        urgent, others = _changed_labels(run.project, snapshot, fit, intents, engine.anchors)
+        for chunk in chain(bulk.chunks(urgent), takewhile(lambda _: not _overtaken(run), bulk.chunks(others))):
             with step():
                 bulk.update(Utterance, ["intent_id", "origin", "confidence", "group"], chunk)
         estimate = asdict(engine.loop.estimate()) | {"intents": len(described), "error_rates": fit.error_rates}
@@ -65,6 +70,12 @@ def run(run: Run) -> None:
             run.project.progress.filter(answers__gte=count).delete()
             run.project.progress.create(answers=count, **estimate)
     keep(engine)
+
+
+def _overtaken(run: Run) -> bool:
+    """Whether the next refit is waiting, and no export or training is about to read the confidences."""
+    kinds = set(run.project.jobs.unfinished().exclude(pk=run.job.pk).values_list("kind", flat=True))
+    return "refit" in kinds and not kinds & {"export", "train"}
 
 
 def _conflicts(project: Project, snapshot: Snapshot, fit: Fit) -> list[Finding]:
@@ -93,8 +104,8 @@ def _store_descriptions(project: Project, described: dict[int, Description], sna
 
 def _changed_labels(
     project: Project, snapshot: Snapshot, fit: Fit, intents: dict[int, int], anchors: dict[int, int]
-) -> list[tuple]:
-    """(intent, origin, confidence, group, id) for each utterance that is stored otherwise."""
+) -> tuple[list[tuple], list[tuple]]:
+    """(intent, origin, confidence, group, id) for each utterance that is stored otherwise: the urgent, and the rest."""
     by_cluster = np.zeros(int(fit.labels.max()) + 2, "i8")
     by_cluster[list(intents)] = list(intents.values())
     answered = np.zeros(len(fit.labels), bool)
@@ -110,6 +121,14 @@ def _changed_labels(
     ceilings = Opinion.load(project).ceilings(snapshot.ids, labels, intent_roots(project))
     confidence = np.where(origins == Origin.PREDICTION.value, np.minimum(confidence, ceilings), confidence)
     differs = (labels != snapshot.intents) | (origins != snapshot.origins) | (groups != snapshot.groups)
-    changed = (differs | (abs(confidence - snapshot.confidence) > CONFIDENCE_STEP)) & snapshot.active & (labels > 0)
+    shift = abs(confidence - snapshot.confidence)
+    changed = (differs | (shift > CONFIDENCE_STEP)) & snapshot.active & (labels > 0)
+    urgent = changed & (
+        differs | (shift > URGENT_STEP) | ((snapshot.confidence >= CONFIDENT) & (confidence < CONFIDENT))
+    )
     columns = (labels, origins, confidence.astype(float).round(3), groups, snapshot.ids)
-    return list(zip(*(column[changed].tolist() for column in columns), strict=True))
+
+    def rows(chosen: np.ndarray) -> list[tuple]:
+        return list(zip(*(column[chosen].tolist() for column in columns), strict=True))
+
+    return rows(urgent), rows(changed & ~urgent)
