@@ -86,8 +86,9 @@ def copy_of(rows: int, kept: Path | None) -> Iterator[Server]:
         if not source.exists():
             _build(rows, source)
         shutil.copytree(source, Path(folder, "data"))
+        (server := Server(folder)).run("manage", "migrate")
         os.sync()  # or the copy would be written out during the first timings
-        yield Server(folder)
+        yield server
 
 
 def print_table(corner: str, columns: dict[str, dict[str, str]]) -> None:
