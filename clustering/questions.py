@@ -74,7 +74,10 @@ class Questions:
         useful[shown] = np.minimum(useful, 1 - chance + CONFIRM)[shown]
         skips = np.zeros((len(sizes) + 1,) * 2)  # the last row and column take the rows that anchor nothing
         np.add.at(skips, tuple(self.clusters.anchored[self._skipped.T]), 1)
-        worth = useful * (sizes[small] + TIDY) * SKIPPED ** (skips[small, large] + skips[large, small])
+        skips += skips.T
+        # A cluster with one anchor can only show that row again, whichever cluster it is compared with.
+        unclear = np.where(self.clusters.anchor_counts[small] == 1, skips.sum(axis=1)[small], skips[small, large])
+        worth = useful * (sizes[small] + TIDY) * SKIPPED ** unclear.clip(max=20)
         # A cluster's next question is wasted if an earlier one joins it, and better chosen after that answer.
         free = np.ones(len(sizes))
         for value, pair in _best_first(worth, lambda pair: worth[pair] * free[small[pair]]):

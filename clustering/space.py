@@ -81,7 +81,8 @@ class Space:
         """An npz archive. The vectors are kept at half precision, which moves a cosine by less than 0.001."""
         arrays = {field.name: getattr(self, field.name) for field in fields(self)}
         archive = io.BytesIO()
-        np.savez(archive, **arrays | {"vectors": self.vectors.astype(np.float16), "format": FORMAT})
+        arrays["vectors"] = self.vectors.astype(np.float16)
+        np.savez(archive, format=FORMAT, **arrays)
         return archive.getvalue()
 
     @classmethod
@@ -139,12 +140,12 @@ def _neighbours(vectors: np.ndarray, order: np.ndarray) -> np.ndarray:
         return np.empty((rows, 0), np.int32)
     import faiss
 
-    index = faiss.IndexFlatIP(vectors.shape[1])
+    index: faiss.Index = faiss.IndexFlatIP(vectors.shape[1])
     if rows > EXACT_ROWS:
         lists = int(2 * rows**0.5)
-        index = faiss.IndexIVFFlat(index, vectors.shape[1], lists, faiss.METRIC_INNER_PRODUCT)
-        index.cp.min_points_per_centroid, index.nprobe = 1, 8
-        index.train(vectors[order[: 40 * lists]])
+        index = listed = faiss.IndexIVFFlat(index, vectors.shape[1], lists, faiss.METRIC_INNER_PRODUCT)
+        listed.cp.min_points_per_centroid, listed.nprobe = 1, 8
+        listed.train(vectors[order[: 40 * lists]])
     index.add(vectors)
     found = index.search(vectors, count + 1)[1]
     own = np.arange(rows)[:, None]

@@ -83,3 +83,9 @@ def test_a_careless_expert_is_found_out_and_loses_a_tie():
     groups = find_groups(Evidence(said), 42, lambda i, j: np.full(len(i), 0.7))
     assert groups.error_rates["careless"] > 0.2 > 0.08 > groups.error_rates["a"]
     assert groups.of[40] != groups.of[41]
+
+
+def test_a_chain_passes_through_the_trusted_intent_that_closes_it():
+    evidence = Evidence([Answer(0, 1, True), Answer(2, 3, True), Answer(0, 3, False)], {1: "pay", 2: "pay"})
+    groups = find_groups(evidence, 4, lambda i, j: np.ones(len(i)))
+    assert groups.conflicts == [Conflict(2, (0, 1), ("pay",))]
