@@ -154,7 +154,7 @@ def undo(project: Project, user: User, decision: Decision) -> None:
     _begin(project)
     if not project.decisions.live().filter(pk=decision.pk).update(withdrawn=timezone.now(), withdrawn_by=user):
         raise Refused(_("This has already been undone."))
-    _take_effect(project, decision)
+    _take_effect(project, decision, undone=True)
     if decision.kind == Kind.MERGE:
         _hand_back(project, decision)
     if decision.intent_id and (revived := project.intents.filter(pk=decision.intent_id).exclude(name="").first()):
@@ -241,9 +241,9 @@ def _superseded(project: Project, decision: Decision, placements: Sequence[tuple
     return superseded
 
 
-def _take_effect(project: Project, decision: Decision) -> None:
+def _take_effect(project: Project, decision: Decision, undone: bool = False) -> None:
     """Bring the derived tables in line with a decision that was just made or withdrawn."""
-    touched = set(decision.placements.values_list("utterance", flat=True))
+    touched = set(decision.placements.values_list("utterance", flat=True)) if undone else labels.place(decision)
     if decision.kind in (Kind.MERGE, Kind.DELETE):
         touched |= _ever_in(project, decision)
     routine = decision.kind in (Kind.MOVE, Kind.CONFIRM)

@@ -101,6 +101,16 @@ def trusted_label(state: str, intent_id: int | None, origin: str, roots: Roots) 
     return Label(state, root, origin, 1.0) if root else None
 
 
+def place(decision: Decision) -> set[int]:
+    """A new decision has the last word, so its label needs no replay. Returns the utterances that it gives none."""
+    labelling = Q(excluded=False) & ~Q(intent=None, state=State.ACTIVE)
+    placements = decision.placements.filter(labelling)
+    if first := placements.first():  # they all say the same
+        label = Label(first.state, first.intent_id, Origin.DECISION, 1.0)
+        Utterance.objects.filter(pk__in=placements.values("utterance")).update(**label._asdict())
+    return set(decision.placements.exclude(labelling).values_list("utterance", flat=True))
+
+
 def settle(project: Project, ids: Iterable[int]) -> None:
     """Give these utterances the label that their imports and decisions say, or leave it to the next refit."""
     roots = intent_roots(project)
