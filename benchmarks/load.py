@@ -2,7 +2,7 @@
 
     python -m benchmarks.load [--rows 500 100000] [--modes embedded postgresql] [--seconds 60] [--data FOLDER]
 
-The import is a tenth the size of the project. The run lasts at least until the pairs come from the enlarged project.
+The import is a tenth the size of the project. The run goes on until 10 seconds after its rows have labels.
 "postgresql" is what docker-compose.yml describes: PostgreSQL, Redis, a web process and a worker for each queue.
 """
 
@@ -29,6 +29,7 @@ from tests.harness import Person, Server, pair_in, wait_for
 MODES = ["embedded", "postgresql"]
 PACE_SECONDS = POLL_SECONDS = 2
 IMPORT_AFTER_SECONDS = 4
+AFTERMATH_SECONDS = 10  # once the import is labelled, and the audit and the map start
 # How often the page asks again when it has no pair.
 RETRY_SECONDS = {"thinking": 0.15, "preparing": 0.5}
 CSRF_TOKEN = "x" * 32
@@ -163,7 +164,7 @@ def measure(mode: str, rows: int, experts: int, seconds: float, kept: Path | Non
         admin.import_file("more.csv", installs.table(["text"], zip(new)), PROJECT)
         wait_for(lambda: install.rows(REFIT_AFTER_IMPORT.format(rows=rows)), installs.PATIENCE, pause=1)
         imported = time.perf_counter() - began - IMPORT_AFTER_SECONDS
-        time.sleep(max(0, began + seconds - time.perf_counter()))
+        time.sleep(max(AFTERMATH_SECONDS, began + seconds - time.perf_counter()))
         crowd.over.set()
         lasted = time.perf_counter() - began
         for thread in crowd.threads:

@@ -94,8 +94,6 @@ class Visit:
             verdict = "same" if self.truth[sides["left"]["text"]] == self.truth[sides["right"]["text"]] else "different"
             self.api("answers/", left=sides["left"]["id"], right=sides["right"]["id"], verdict=verdict)
 
-        self.post("review/check/")  # any job will do to show that the worker has started
-        self.finish("review")
         pair = self.admin.pair(PROJECT)
         self.job("An answer, until the labels follow: the first after a restart", on_page, "refit")
         self.job("The same, from then on", on_page, "refit")

@@ -14,7 +14,9 @@ from clustering.loop import Loop
 
 # The queue must outlast the next refit: so many pairs for each person who may answer, and a multiple of what was
 # used up during the last one.
-LEAST_QUEUE, PAIRS_PER_EXPERT, USE_MARGIN, MOST_QUEUE = 30, 12, 3, 1500
+LEAST_QUEUE, PAIRS_PER_EXPERT, USE_MARGIN, MOST_QUEUE = 30, 12, 3, 3000
+# Refits slow down with size, most of all the first after an import: each person gets as many again for so many rows.
+ROWS_PER_SHARE = 50_000
 
 
 def refill(run: Run, loop: Loop, snapshot: Snapshot) -> None:
@@ -22,7 +24,8 @@ def refill(run: Run, loop: Loop, snapshot: Snapshot) -> None:
     project = run.project
     team = project.members.filter(role__gte=Role.EXPERT).count()
     used = sum(pk > project.fitted_answer for pk in snapshot.answer_ids)
-    rows = _rows(loop, snapshot, min(MOST_QUEUE, max(LEAST_QUEUE, PAIRS_PER_EXPERT * team, USE_MARGIN * used)))
+    each = round(PAIRS_PER_EXPERT * (1 + len(snapshot.ids) / ROWS_PER_SHARE))
+    rows = _rows(loop, snapshot, min(MOST_QUEUE, max(LEAST_QUEUE, each * team, USE_MARGIN * used)))
     with run.step():
         Project.objects.filter(pk=project.pk).update(fitted_answer=snapshot.last_answer, fitted_job=run.job.pk)
         project.pairs.filter(Q(held_until=None) | Q(held_until__lt=timezone.now()), blind=False).delete()
