@@ -61,7 +61,7 @@ def _with_values(before: str, rows: Sequence[Sequence[Any]], after: str) -> None
         for size in ROWS_PER_STATEMENT:
             if whole := len(rows) - len(rows) % size:
                 marks = ", ".join([f"({', '.join(['%s'] * len(rows[0]))})"] * size)
-                values = ([*chain.from_iterable(part)] for part in chunks(rows[:whole], size))
+                values = [[*chain.from_iterable(part)] for part in chunks(rows[:whole], size)]
                 cursor.executemany(f"{before} VALUES {marks} {after}", values)
                 rows = rows[whole:]
 
