@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from annotation import predicting
 from annotation.api.base import Endpoints, Input, Request, needs
-from annotation.api.projects import JobSerializer
+from annotation.api.jobs import JobSerializer
 from annotation.formats.limits import MAX_TEXT_CHARACTERS
 from annotation.models import Project, Role
 

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from annotation import formats, importing
 from annotation.api.base import Endpoints, Filters, Input, Request, author, needs
-from annotation.api.projects import JobSerializer
+from annotation.api.jobs import JobSerializer
 from annotation.errors import Refused
 from annotation.formats import Dataset, ReadOptions, limits, private
 from annotation.importing.preview import SAMPLE_ROWS, read_upload

@@ -1,22 +1,19 @@
-"""Projects, their members and their jobs."""
+"""Projects and their settings."""
 
 from typing import Any
 
 from django.db import transaction
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers as s
 from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
 from rest_framework.response import Response
 
-from annotation import archive, projects, team
+from annotation import archive, projects
 from annotation.access import open_project, require_creator
-from annotation.api.base import Endpoints, Filters, Input, Request, RoleName, Share, author, needs
-from annotation.jobs import queue
-from annotation.jobs.kinds import KINDS
+from annotation.api.base import Endpoints, Filters, Input, Request, RoleName, Share, needs
 from annotation.languages import language_choices
-from annotation.models import Job, Progress, Project, Role, Worker
+from annotation.models import Progress, Project, Role, Worker
 
 
 class EstimateSerializer(s.ModelSerializer):
@@ -143,110 +140,3 @@ class Projects(Endpoints):
         require_creator(request.user)  # before the file is unpacked
         project, notes = archive.restore(user=request.user, **self.sent(Restoration))
         return Response(RestoredSerializer({"project": project, "notes": notes}).data, 201)
-
-
-class MemberSerializer(s.Serializer):
-    id = s.IntegerField()
-    username = s.CharField(source="user.username")
-    role = RoleName()
-
-
-class ChosenRole(Input):
-    role = RoleName()
-
-
-class Members(Endpoints):
-    serializer_class = MemberSerializer
-
-    @needs(Role.VIEWER)
-    def list(self, request: Request, project: Project) -> Response:
-        """The team. People join through an invitation."""
-        return self.page(project.members.select_related("user").order_by("pk"))
-
-    @extend_schema(request=ChosenRole)
-    @needs(Role.ADMIN, even_archived=True)
-    def update(self, request: Request, project: Project, pk: int) -> Response:
-        """Change a member's role."""
-        member = get_object_or_404(project.members, pk=pk)
-        team.set_role(project, request.user, member, self.sent(ChosenRole)["role"])
-        return self.one(member)
-
-    @needs(Role.ADMIN, even_archived=True)
-    def destroy(self, request: Request, project: Project, pk: int) -> Response:
-        """Remove a member. Their work stays."""
-        team.remove(project, request.user, get_object_or_404(project.members, pk=pk))
-        return Response(status=204)
-
-
-class InvitationSerializer(s.Serializer):
-    id = s.IntegerField()
-    role = RoleName()
-    author = author()
-    created = s.DateTimeField()
-    link = s.CharField(required=False, help_text="Given only when the invitation is made.")
-
-
-class Invitations(Endpoints):
-    serializer_class = InvitationSerializer
-
-    @needs(Role.ADMIN)
-    def list(self, request: Request, project: Project) -> Response:
-        """The invitations that can still be used."""
-        return self.page(team.invitations(project))
-
-    @extend_schema(request=ChosenRole, responses={201: InvitationSerializer})
-    @needs(Role.ADMIN, even_archived=True)
-    def create(self, request: Request, project: Project) -> Response:
-        """Make a link with which one person joins."""
-        invitation, path = team.invite(project, request.user, self.sent(ChosenRole)["role"])
-        return Response({**self.get_serializer(invitation).data, "link": request.build_absolute_uri(path)}, 201)
-
-    @needs(Role.ADMIN, even_archived=True)
-    def destroy(self, request: Request, project: Project, pk: int) -> Response:
-        """Withdraw an invitation."""
-        team.revoke(project, request.user, get_object_or_404(project.invitations, pk=pk))
-        return Response(status=204)
-
-
-class JobSerializer(s.ModelSerializer):
-    progress = s.FloatField(help_text="From 0 to 1.")
-
-    class Meta:
-        model = Job
-        fields = ["id", "kind", "state", "progress", "error", "attempts", "created", "finished"]
-
-
-class JobFilters(Filters):
-    kind = s.ChoiceField(list(KINDS), required=False)
-    state = s.ChoiceField(Job.State.values, required=False)
-
-
-class Jobs(Endpoints):
-    serializer_class = JobSerializer
-
-    @extend_schema(parameters=[JobFilters])
-    @needs(Role.VIEWER)
-    def list(self, request: Request, project: Project) -> Response:
-        """Background work, newest first. Of kinds that recur, such as refits, only the last finished job is kept."""
-        return self.page(project.jobs.filter(**self.asked(JobFilters)).defer("arguments", "result").order_by("-pk"))
-
-    @needs(Role.VIEWER)
-    def retrieve(self, request: Request, project: Project, pk: int) -> Response:
-        """One job."""
-        return self.one(get_object_or_404(project.jobs, pk=pk))
-
-    @extend_schema(request=None, responses={204: None})
-    @action(methods=["post"], detail=True)
-    @needs(Role.EXPERT)
-    def retry(self, request: Request, project: Project, pk: int) -> Response:
-        """Try a failed job again or, as an admin, a cancelled one."""
-        queue.retry(get_object_or_404(project.jobs, pk=pk), project.can_manage)
-        return Response(status=204)
-
-    @extend_schema(request=None, responses={204: None})
-    @action(methods=["post"], detail=True)
-    @needs(Role.ADMIN)
-    def cancel(self, request: Request, project: Project, pk: int) -> Response:
-        """Stop an import or an export. Other jobs keep the project consistent, and must finish."""
-        queue.cancel(get_object_or_404(project.jobs, pk=pk, kind__in=["import", "export"]))
-        return Response(status=204)

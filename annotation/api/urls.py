@@ -4,11 +4,23 @@ from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework.routers import SimpleRouter
 
-from annotation.api import answers, classifier, decisions, docs, exports, findings, imports, projects, utterances
+from annotation.api import (
+    answers,
+    classifier,
+    decisions,
+    docs,
+    exports,
+    findings,
+    imports,
+    jobs,
+    projects,
+    team,
+    utterances,
+)
 
 RESOURCES = {
-    "members": projects.Members,
-    "invitations": projects.Invitations,
+    "members": team.Members,
+    "invitations": team.Invitations,
     "imports": imports.Imports,
     "utterances": utterances.Utterances,
     "intents": utterances.Intents,
@@ -17,7 +29,7 @@ RESOURCES = {
     "decisions": decisions.Decisions,
     "findings": findings.Findings,
     "synonyms": utterances.Synonyms,
-    "jobs": projects.Jobs,
+    "jobs": jobs.Jobs,
     "exports": exports.Exports,
 }
 

@@ -13,7 +13,6 @@ from annotation import curating, decisions, labels
 from annotation.access import Request, requires
 from annotation.middleware import is_htmx
 from annotation.models import Intent, Project, Role
-from annotation.views import history, selection
 from annotation.views.history import announce
 from annotation.views.selection import aside_state, ids_in, picked_intent
 from annotation.views.utterances import rows_of
@@ -158,6 +157,4 @@ urlpatterns = [
     path("projects/<int:project>/intents/<int:intent>/merge/", merge, name="merge_intent"),
     path("projects/<int:project>/intents/<int:intent>/split/", split, name="split_intent"),
     path("projects/<int:project>/intents/<int:intent>/delete/", delete, name="delete_intent"),
-    *history.urlpatterns,
-    *selection.urlpatterns,
 ]
