@@ -60,7 +60,7 @@ def furnish(project, admin, mark):
         "member": member(project, f"leaving-{mark}", Role.VIEWER).memberships.get().pk,
         "invitation": team.invite(project, admin, Role.VIEWER)[0].pk,
         "export": export.pk,
-        "job": project.jobs.create(kind="import", state=Job.State.CANCELLED, error=mark).pk,
+        "job": project.jobs.create(kind="import", state=Job.State.FAILED, error=mark).pk,
     }
 
 
