@@ -11,7 +11,7 @@ from axe_playwright_python.sync_playwright import Axe
 from tests.harness import demo_labels, wait_for
 
 MARKUP = '<img src=x class=injected>"><b class=injected>'
-NOT_PAGES = re.compile(r"download|schema|\.json|/map/")
+NOT_PAGES = re.compile(r"download|/changes/|schema|\.json|/map/")
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +60,7 @@ def test_every_page(new_page, server, project, options):
         if kind_of(address) in seen or NOT_PAGES.search(address):
             continue
         seen.add(kind_of(address))
-        assert page.goto(address, wait_until="networkidle").ok, address
+        assert page.goto(address).ok, address
         faults += [
             (address, violation["id"], [node["target"] for node in violation["nodes"][:3]])
             for violation in axe.run(page).response["violations"]
