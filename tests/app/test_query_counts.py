@@ -15,6 +15,7 @@ LEEWAY = 3  # a page may show another kind of thing first, and look that up in a
 
 def grow(project, admin, ids):
     intent = project.intents.get(pk=ids["intent"])
+    project.jobs.filter(pk=ids["job"]).update(state=Job.State.CANCELLED)  # dismissed, so that no job has failed
     for n in range(MORE):
         rows = [f"topic{n} word{n} {word},topic {n}" for word in ("one", "two", "three")]
         rows += [f"my parcel number {n} is late,refund mark", f"parcel {n} where,"]
