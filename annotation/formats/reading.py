@@ -92,6 +92,8 @@ def _read_zip(content: bytes, options: ReadOptions, dataset: Dataset, inside_zip
     elif clustering_gui.is_archive(archive):
         dataset.format = "clustering-gui"
         clustering_gui.read(archive, dataset)
+    elif "manifest.json" in archive.names and b'"intentloom-' in archive.read("manifest.json"):
+        raise FormatError("This is an Intentloom archive or backup, not a file of utterances. Restore it, then export.")
     elif not inside_zip and (members := [match[0] for match in archive.find(_DATA_FILE)]):
         _read_member(archive, members, options, dataset)
     else:

@@ -104,7 +104,9 @@ class Writer:
         ]
         exact = {name.casefold(): pk for name, pk in existing if name and roots[pk]}
         loose = {_loosely(name): pk for name, pk in exact.items() if name not in self.names}
-        self.intents = {name: pk for name in self.names if (pk := exact.get(name) or loose.get(_loosely(name)))}
+        # Only a plain name can be a platform's respelling: "C#" is not "C++" come back.
+        respelt = {name: loose.get(_loosely(name)) for name in self.names if re.fullmatch(r"[\w .-]+", name)}
+        self.intents = {name: pk for name in self.names if (pk := exact.get(name) or respelt.get(name))}
         missing = [name for name in self.names if name not in self.intents]
         with self.run.step():
             made = Intent.create_many(self.project, len(missing))

@@ -75,6 +75,12 @@ def test_a_corrected_text_that_comes_back_is_the_same_utterance(labelled, admin)
     assert labels(labelled) == before
 
 
+def test_names_that_differ_in_symbols_are_two_intents(empty, admin):
+    load(empty, admin, "text,intent\nteach me pointers,C++\nhello,greet")
+    load(empty, admin, "text,intent\nteach me delegates,C#\nhi there,greet")
+    assert sorted(empty.intents.values_list("name", flat=True)) == ["C#", "C++", "greet"]
+
+
 def test_a_text_under_two_intents_anchors_neither(empty, admin):
     load(empty, admin, "text,intent\nok,agree\nOK,thank\nyes please,agree\nthanks,thank")
     assert find(empty, "ok").origin == Origin.PREDICTION

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -84,3 +85,9 @@ def test_a_pipe_works_and_loads_no_heavy_library():
     script = f"import sys, annotation.cli as c; c.main(['convert', '-', '--to', 'watson']); print({heavy})"
     result = subprocess.run([sys.executable, "-c", script], input=b"hi,greet", capture_output=True, check=True)
     assert result.stdout.splitlines() == [b"hi,greet", b"set()"]
+
+
+def test_a_project_archive_is_not_taken_for_a_file_of_rows(capfd):
+    archive = Path(__file__).parents[1] / "app" / "fixtures" / "project-v1.intentloom.zip"
+    assert main(["convert", str(archive), "--to", "jsonl"]) == 1
+    assert "Intentloom archive" in capfd.readouterr().err
