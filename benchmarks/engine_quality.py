@@ -1,6 +1,6 @@
 """Right labels per answer, and how well the engine knows it, with a simulated expert on public labelled files.
 
-    python -m benchmarks.engine_quality ../shared/data [--seeds 3] [--plot docs/engine-curves.svg]
+    python -m benchmarks.engine_quality DATA [--seeds 3] [--plot docs/engine-curves.svg]
 
 For each case it prints the mean accuracy at the end; the worst gap between the estimate and the truth from 100
 answers on; how often the estimate's range holds the truth; the lowest true accuracy at which people were told that

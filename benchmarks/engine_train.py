@@ -1,6 +1,6 @@
 """Fit the engine's weights (clustering/weights.json) on simulated projects.
 
-    python -m benchmarks.engine_train ../shared/data [--passes 3] [--without FILE ...]
+    python -m benchmarks.engine_train DATA [--passes 3] [--without FILE ...]
 
 The projects are drawn from labelled files, with fewer, broader or skewed intents, and with careful or careless
 experts. Each pass plays them with the present weights and fits new ones to what the engine saw on the way.

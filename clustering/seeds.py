@@ -39,8 +39,13 @@ class Seeds:
         fresh = np.bincount(cells, ~known) > np.bincount(cells, known)
         resumed = np.where(fresh[cells], cells, -1)
         resumed[known] = len(fresh) + np.unique(start[known], return_inverse=True)[1]
+        # A merge that nobody has confirmed is a guess; its seeds stay, or each resumption would build on the last.
+        confirmed = np.isin(resumed[original], resumed[favour >= TIED])
+        shared = np.bincount(resumed[original] + 1)[resumed[original] + 1] > 1
+        guessed = original[shared & ~confirmed & known[original]]
+        favour[guessed] += TIED
         self._start(resumed, favour)
-        self._earlier = np.intersect1d(original, np.array(answered, dtype=int))
+        self._earlier = np.union1d(guessed, np.intersect1d(original, np.array(answered, dtype=int)))
 
     def rows(self, groups: Groups) -> tuple[np.ndarray, np.ndarray]:
         """The seeds, and for each row the seed that it stands in for, or -1.

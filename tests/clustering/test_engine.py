@@ -66,8 +66,9 @@ def test_the_index_of_a_large_project_finds_most_of_the_true_neighbours(space, m
     assert (found[:, :, None] == space.neighbours[:, None]).any(axis=2).mean() > 0.85
 
 
-def test_a_stored_space_resumes_with_the_same_clusters(loop, space):
-    after(loop, 60)
+@pytest.mark.parametrize("answers", [0, 60])
+def test_a_stored_space_resumes_with_the_same_clusters(loop, space, answers):
+    after(loop, answers)
     cold = InteractiveClustering.from_space(Space.from_bytes(space.to_bytes()))
     cold.update(loop.evidence, loop.labels())
     assert adjusted_rand_score(loop.labels(), cold.labels()) > 0.9
