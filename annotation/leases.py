@@ -5,10 +5,10 @@ the database takes to run them.
 """
 
 import json
-from collections.abc import Iterable
 from datetime import timedelta
 
 from django.contrib.auth.models import User
+from django.db import connection
 from django.utils import timezone
 
 from annotation import bulk
@@ -38,13 +38,16 @@ TAKE = """
     UPDATE annotation_pair SET holder_id = %(user)s, held_until = %(until)s WHERE id = %(pair)s AND {held} RETURNING id
 """
 DROP = f"DELETE FROM annotation_pair WHERE id = %(pair)s AND {FREE} RETURNING id"
+# As one string: at each row that it fetches, a thread gives way to all the others.
 RECENT = """
-    SELECT COALESCE(l."group", l.id), COALESCE(r."group", r.id), a.verdict
-    FROM annotation_answer a
-    JOIN annotation_utterance l ON l.id = a.left_id
-    JOIN annotation_utterance r ON r.id = a.right_id
-    WHERE a.project_id = %(project)s AND a.id > %(fitted)s AND a.withdrawn IS NULL
-    ORDER BY a.id DESC LIMIT %(count)s
+    SELECT {join}(one, ',') FROM (
+        SELECT '[' || COALESCE(l."group", l.id) || ',' || COALESCE(r."group", r.id) || ',"' || a.verdict || '"]' AS one
+        FROM annotation_answer a
+        JOIN annotation_utterance l ON l.id = a.left_id
+        JOIN annotation_utterance r ON r.id = a.right_id
+        WHERE a.project_id = %(project)s AND a.id > %(fitted)s AND a.withdrawn IS NULL
+        ORDER BY a.id DESC LIMIT %(count)s
+    ) recent
 """
 
 
@@ -88,15 +91,14 @@ class _Implied:
 
     def __init__(self, project: Project) -> None:
         self.joined: dict[int, int] = {}
-        self.apart: list[Iterable[int]] = []
-        for *groups, verdict in bulk.query(
-            RECENT, project=project.pk, fitted=project.fitted_answer, count=RECENT_ANSWERS
-        ):
-            a, b = map(self.find, groups)
-            if verdict == Verdict.DIFFERENT:
-                self.apart.append((a, b))
-            elif verdict == Verdict.SAME and a != b:
+        sql = RECENT.format(join="group_concat" if connection.vendor == "sqlite" else "string_agg")
+        [(recent,)] = bulk.query(sql, project=project.pk, fitted=project.fitted_answer, count=RECENT_ANSWERS)
+        answers = json.loads(f"[{recent or ''}]")
+        same, different = Verdict.SAME.value, Verdict.DIFFERENT.value
+        for a, b, verdict in answers:
+            if verdict == same and (a := self.find(a)) != (b := self.find(b)):
                 self.joined[a] = b
+        self.apart = {(self.find(a), self.find(b)) for a, b, verdict in answers if verdict == different}
 
     def find(self, group: int) -> int:
         while group in self.joined:
@@ -106,5 +108,6 @@ class _Implied:
     def __call__(self, pair: Pair) -> bool:
         if pair.recheck or pair.blind:
             return False
-        ends = {self.find(side.group or side.pk) for side in (pair.left, pair.right)}
-        return len(ends) == 1 or any({*map(self.find, groups)} == ends for groups in (*self.apart, *pair.apart))
+        a, b = (self.find(side.group or side.pk) for side in (pair.left, pair.right))
+        known = any({*map(self.find, groups)} == {a, b} for groups in pair.apart)
+        return a == b or known or (a, b) in self.apart or (b, a) in self.apart

@@ -2,7 +2,7 @@
 
     python -m benchmarks.load [--rows 500 100000] [--modes embedded postgresql] [--seconds 60] [--data FOLDER]
 
-The import is a tenth the size of the project. The run goes on until 10 seconds after its rows have labels.
+The import is a tenth the size of the project. With `--seconds 0` the run ends 10 seconds after its rows have labels.
 "postgresql" is what docker-compose.yml describes: PostgreSQL, Redis, a web process and a worker for each queue.
 """
 
@@ -24,7 +24,7 @@ from urllib.parse import urlencode
 from benchmarks import installs
 from benchmarks.installs import PROJECT
 from tests.deployment import Deployment
-from tests.harness import Person, Server, pair_in, wait_for
+from tests.harness import Person, Server, pair_in
 
 MODES = ["embedded", "postgresql"]
 PACE_SECONDS = POLL_SECONDS = 2
@@ -162,9 +162,12 @@ def measure(mode: str, rows: int, experts: int, seconds: float, kept: Path | Non
             thread.start()
         time.sleep(IMPORT_AFTER_SECONDS)
         admin.import_file("more.csv", installs.table(["text"], zip(new)), PROJECT)
-        wait_for(lambda: install.rows(REFIT_AFTER_IMPORT.format(rows=rows)), installs.PATIENCE, pause=1)
-        imported = time.perf_counter() - began - IMPORT_AFTER_SECONDS
-        time.sleep(max(AFTERMATH_SECONDS, began + seconds - time.perf_counter()))
+        labelled, end = "not yet", began + (seconds or installs.PATIENCE)
+        while time.perf_counter() < end:
+            time.sleep(1)
+            if labelled == "not yet" and install.rows(REFIT_AFTER_IMPORT.format(rows=rows)):
+                labelled = f"{time.perf_counter() - began - IMPORT_AFTER_SECONDS:.0f}"
+                end = end if seconds else time.perf_counter() + AFTERMATH_SECONDS
         crowd.over.set()
         lasted = time.perf_counter() - began
         for thread in crowd.threads:
@@ -176,7 +179,7 @@ def measure(mode: str, rows: int, experts: int, seconds: float, kept: Path | Non
     shares, settled = quantiles(crowd.waits, n=100, method="inclusive"), crowd.without.count("settled")
     return {
         "Seconds of answering": f"{lasted:.0f}",
-        "Seconds until the import was labelled": f"{imported:.0f}",
+        "Seconds until the import was labelled": labelled,
         "Answers": f"{crowd.answers:,}",
         "Answers lost or doubled": str(abs(after - before - crowd.answers)),
         "Errors and failed jobs": str(len(errors)),

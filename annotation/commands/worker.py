@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "8")
     if hasattr(os, "nice"):
-        os.nice(5)
+        os.nice(15)
     start_django()
     from django.conf import settings
     from django.utils import timezone

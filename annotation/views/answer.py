@@ -24,11 +24,11 @@ def show(request: Request, project: Project) -> HttpResponse:
     return _next(request, project)
 
 
-def _next(request: Request, project: Project) -> HttpResponse:
+def _next(request: Request, project: Project, given: Answer | None = None) -> HttpResponse:
     pairs, why = answering.next_pairs_or_why(project, request.user)
     if not pairs and why == request.GET.get("waiting"):
         return HttpResponse(status=204)
-    last = answering.last_act(project, request.user)
+    last = given or answering.last_act(project, request.user)
     context = {
         "project": project,
         "screen": "answer",
@@ -52,15 +52,17 @@ def give(request: Request, project: Project) -> HttpResponse:
         sides = _signer(request, project).unsign_object(request.POST.get("ticket", ""))
     except signing.BadSignature:
         raise Refused(_("This pair was not shown to you. Reload the page.")) from None
-    choice = request.POST.get("choice", "")
+    choice, given = request.POST.get("choice", ""), None
     if choice in Verdict.values:
-        answering.answer(project, request.user, sides[0], sides[1], choice, request.POST.get("comment", ""))
+        comment = request.POST.get("comment", "")
+        stored, is_new = answering.answer(project, request.user, sides[0], sides[1], choice, comment)
+        given = stored if is_new else None
     elif choice in ("junk-1", "junk-2"):
         if junk := project.utterances.active().filter(pk=sides[choice == "junk-2"]).values_list("pk", flat=True):
             decisions.set_aside(project, request.user, junk)
     else:
         raise Refused(_("Choose Same, Different or Not sure."))
-    return _next(request, project) if is_htmx(request) else redirect("answer", project.pk)
+    return _next(request, project, given) if is_htmx(request) else redirect("answer", project.pk)
 
 
 @require_POST
