@@ -136,8 +136,9 @@ class Visit:
 
         self.api("synonyms/", value="card", synonyms=["plastic"])
         self.api("invitations/", role="viewer")
-        self.api("decisions/describe/", intent=(intents := self.intents())[0], description="The largest.")
+        self.api("decisions/describe/", intent=self.intents()[0], description="The largest.")
         wait_until_idle(self.server)
+        intents = self.intents()
         tables = ["utterance", "answer", "decision", "synonym", "member", "invitation", "job"]
         ids = {table: self.ids(table)[0] for table in tables} | {
             "project": 1,
