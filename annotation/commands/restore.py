@@ -16,5 +16,5 @@ def run(args: argparse.Namespace) -> int:
     from annotation.models import Answer, Project
 
     backups.restore(args.file)
-    print(f"Restored {Project.objects.count():,} projects with {Answer.objects.count():,} answers.")
+    print(f"Restored. Projects: {Project.objects.count():,}. Answers: {Answer.objects.count():,}.")
     return 0
