@@ -50,7 +50,7 @@ _HEX_ID = re.compile(r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]
 def count(dataset: Dataset, language: str | None = None) -> dict[str, int]:
     """How many of each kind the dataset holds, in its texts and elsewhere. Kinds it has none of are left out."""
     counts: Counter[str] = Counter()
-    _masked(dataset, language, counts)
+    _masked(replace(dataset, doubts={}, column_names=[]), language, counts)  # which repeat the notes
     return {kind: counts[kind] for kind in KINDS if counts[kind]}
 
 
@@ -89,6 +89,8 @@ def _masked(dataset: Dataset, language: str | None, counts: Counter[str]) -> Dat
         descriptions=_strings(dataset.descriptions, string),
         kept=_kept(dataset.kept, string),
         notes=list(map(string, dataset.notes)),
+        column_names=list(map(string, dataset.column_names)),
+        doubts=_strings(dataset.doubts, string),
     )
 
 

@@ -72,3 +72,10 @@ def test_a_masked_rasa_file_is_still_one():
     content = b"nlu:\n- intent: a\n  examples: |\n    - hi\nresponses:\n  utter_a:\n  - text: a@example.org helps\n"
     written = write(private.mask(read(content)), "rasa").content
     assert "[email] helps" in read(written).kept["rasa"]["beside"]
+
+
+def test_a_heading_that_the_preview_quotes_is_masked_too():
+    dataset = read(b"Chat export for ana@example.com\n\nwhere is my order\nhello\n")
+    assert dataset.doubts
+    assert "@" not in repr(private.mask(dataset))
+    assert private.count(dataset) == {"email": 1}
