@@ -1,11 +1,8 @@
 """Opening an archive. It may come from anywhere, so all of it is checked before any of it is stored."""
 
 import re
-import zipfile
-import zlib
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import IO, Any
 
 import msgspec
@@ -14,10 +11,10 @@ from django.utils.translation import gettext as _
 from annotation.archive import layout
 from annotation.archive.layout import AUTHORS, TABLES, Rows
 from annotation.errors import Refused
-from annotation.formats import limits
+from annotation.formats import FormatError, limits
+from annotation.formats.containers import Archive
 from annotation.models import Decision
 
-MAX_MANIFEST_BYTES = limits.MEGABYTE
 _LONGEST = 2 * limits.MAX_TEXT_CHARACTERS  # masking may lengthen a text
 _NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")  # which PostgreSQL cannot store
 _NEEDS: dict[str, tuple[str, ...]] = {
@@ -35,25 +32,19 @@ def damaged(cause: object) -> Refused:
 
 
 def is_archive(file: IO[bytes]) -> bool:
-    try:
-        _manifest(_open(file), layout.Stamp)
-    except Refused:
-        return False
-    return True
+    return _open(file, check_size=lambda size: None) is not None
 
 
 def read(file: IO[bytes]) -> tuple[layout.Manifest, Rows]:
-    archive = _open(file)
-    if (version := _manifest(archive, layout.Stamp).version) != layout.VERSION:
+    if not (opened := _open(file, _check_size)):
+        raise Refused(_("This is not a project archive, or only part of one. An archive comes from the Export page."))
+    stamp = _member(*opened, layout.MANIFEST, msgspec.json.Decoder(layout.Stamp).decode)
+    if stamp.version != layout.VERSION:
         words = _("This archive has version %(version)s, which needs a newer Intentloom. Upgrade, then try again.")
-        raise Refused(words % {"version": version})
-    if sum(member.file_size for member in archive.infolist()) > layout.MAX_UNZIPPED_BYTES:
-        limit = layout.MAX_UNZIPPED_BYTES // limits.MEGABYTE
-        raise Refused(_("Unzipped, this archive is larger than the limit of %(limit)s MB.") % {"limit": limit})
-    manifest, tables = _manifest(archive, layout.Manifest), {}
+        raise Refused(words % {"version": stamp.version})
+    manifest, tables = _member(*opened, layout.MANIFEST, msgspec.json.Decoder(layout.Manifest).decode), {}
     for name, row in {AUTHORS: layout.Author, **{name: table.row for name, table in TABLES.items()}}.items():
-        with _reading(f"{name}.jsonl"):
-            tables[name] = msgspec.json.Decoder(row).decode_lines(_member(archive, f"{name}.jsonl"))
+        tables[name] = _member(*opened, f"{name}.jsonl", msgspec.json.Decoder(row).decode_lines)
         if len(tables[name]) != manifest.rows.get(name):
             raise damaged(f"{name}.jsonl has {len(tables[name])} rows, not the {manifest.rows.get(name)} announced")
     _check_links(tables)
@@ -61,52 +52,32 @@ def read(file: IO[bytes]) -> tuple[layout.Manifest, Rows]:
     return manifest, tables
 
 
-def _not_an_archive() -> Refused:
-    return Refused(_("This is not a project archive, or only part of one. An archive comes from the Export page."))
-
-
-def _open(file: IO[bytes]) -> zipfile.ZipFile:
-    file.seek(0)
-    # A zip's list of members is read whole, and costs far more memory than it takes on disk.
-    if sum(block.count(b"PK\1\2") for block in iter(lambda: file.read(2**20), b"")) > limits.MAX_ZIP_MEMBERS:
-        raise _not_an_archive()
+def _open(file: IO[bytes], check_size: Callable[[int], None]) -> tuple[Archive, str] | None:
+    """The zip and the folder of its tables: some browsers unzip a download, and people then zip that folder."""
     try:
-        return zipfile.ZipFile(file)
-    except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
-        raise _not_an_archive() from None
+        archive = Archive(file, check_size)
+        folder = archive.own_folder(layout.KIND)
+    except FormatError:
+        return None
+    return None if folder is None else (archive, folder)
 
 
-def _manifest(archive: zipfile.ZipFile, part: type[layout.Stamp]) -> Any:
-    if layout.MANIFEST not in archive.namelist() or archive.getinfo(layout.MANIFEST).file_size > MAX_MANIFEST_BYTES:
-        raise _not_an_archive()
-    with _reading(layout.MANIFEST):
-        content = _member(archive, layout.MANIFEST)
-        if layout.KIND.encode() not in content:
-            raise _not_an_archive()
-        return msgspec.json.decode(content, type=part)
+def _check_size(size: int) -> None:
+    if size > layout.MAX_UNZIPPED_BYTES:
+        limit = layout.MAX_UNZIPPED_BYTES // limits.MEGABYTE
+        raise Refused(_("Unzipped, this archive is larger than the limit of %(limit)s MB.") % {"limit": limit})
 
 
-def _member(archive: zipfile.ZipFile, name: str) -> bytes:
-    if name not in archive.namelist():
+def _member(archive: Archive, folder: str, name: str, decode: Callable[[bytes], Any]) -> Any:
+    if folder + name not in archive.names:
         raise damaged(f"{name} is missing")
-    member = archive.getinfo(name)
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise damaged(f"{name} has an unusual compression")
-    with archive.open(member) as stream:
-        content = stream.read(member.file_size + 1)  # whatever the stream holds, no more than stated
-    if b"\\u0000" in content and _NUL.search(content):
-        raise damaged(f"{name} holds a NUL character")
-    return content
-
-
-@contextmanager
-def _reading(name: str) -> Iterator[None]:
     try:
-        yield
-    except Refused:
-        raise
-    except (msgspec.MsgspecError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
-        raise damaged(f"{name}: {error}") from None
+        content = archive.read(folder + name)
+        if b"\\u0000" not in content or not _NUL.search(content):
+            return decode(content)
+    except (msgspec.MsgspecError, RecursionError, ValueError) as error:
+        raise damaged(f"{name}: {str(error).rstrip('.')}") from None
+    raise damaged(f"{name} holds a NUL character")
 
 
 def _check_links(tables: Rows) -> None:

@@ -6,9 +6,9 @@ import json
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import IO, Any
 
 from . import limits
 from .records import FormatError
@@ -25,14 +25,19 @@ def decode(content: bytes, encoding: str | None = None) -> tuple[str, str]:
 
     encoding = encoding or chardet.detect(content, max_bytes=len(content), exclude_encodings=_LIKE_ASCII)["encoding"]
     if not encoding:
-        raise FormatError("This is neither text nor a kind of file that Intentloom reads. Save it as CSV or XLSX.")
+        raise unknown_kind()
     try:
-        return content.decode(encoding).removeprefix("\ufeff"), encoding
+        # Files joined end to end each bring their byte-order mark.
+        return content.decode(encoding).removeprefix("\ufeff").replace("\n\ufeff", "\n"), encoding
     except LookupError:
         raise FormatError(f"There is no encoding called “{encoding}”.") from None
     except ValueError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise FormatError(f"Line {line} is not valid {encoding}. Choose the file's encoding.") from None
+
+
+def unknown_kind() -> FormatError:
+    return FormatError("This is neither text nor a kind of file that Intentloom reads. Save it as CSV or XLSX.")
 
 
 def unfenced(text: str) -> str:
@@ -119,12 +124,15 @@ def collector_paused() -> Iterator[None]:
 class Archive:
     """A zip file, with the changes to make to a copy of it."""
 
-    def __init__(self, content: bytes) -> None:
-        limits.check(content.count(b"PK\x01\x02"), limits.MAX_ZIP_MEMBERS, "files inside it")
+    def __init__(self, file: IO[bytes], check_size: Callable[[int], None] = limits.check_unzipped) -> None:
+        # The list of members is read whole, and costs far more memory than it takes on disk.
+        file.seek(0)
+        listed = sum(block.count(b"PK\x01\x02") for block in iter(lambda: file.read(limits.MEGABYTE), b""))
+        limits.check(listed, limits.MAX_ZIP_MEMBERS, "files inside it")
         with self._errors():
-            self._zip = zipfile.ZipFile(io.BytesIO(content))
+            self._zip = zipfile.ZipFile(file)
         members = self._zip.infolist()
-        limits.check_unzipped(sum(member.file_size for member in members))
+        check_size(sum(member.file_size for member in members))
         if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
             raise FormatError("The zip file uses an unusual compression. Zip it again with the standard one.")
         self.names = [member.filename for member in members if not re.search(r"__MACOSX/|/$", member.filename)]
@@ -135,7 +143,7 @@ class Archive:
     def _errors() -> Iterator[None]:
         try:
             yield
-        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
+        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError) as error:
             raise FormatError(f"The file is damaged or incomplete: {error}.") from None
         except RuntimeError:
             raise FormatError("The file is protected by a password. Save it without one.") from None
@@ -144,6 +152,13 @@ class Archive:
         """The members whose path ends with the pattern, in whichever folder they were zipped."""
         compiled = re.compile(rf"(?P<root>(?:.*/)?){pattern}", re.IGNORECASE)
         return [match for name in self.names if (match := compiled.fullmatch(name))]
+
+    def own_folder(self, kind: str = "intentloom-") -> str | None:
+        """Where the manifest stands, if this is one of our own zips and its kind starts so."""
+        for match in self.find(r"manifest\.json")[:1]:
+            if self.size(match[0]) <= limits.MEGABYTE and f'"{kind}'.encode() in self.read(match[0]):
+                return match["root"]
+        return None
 
     def read(self, name: str) -> bytes:
         with self._errors(), self._zip.open(name) as member:

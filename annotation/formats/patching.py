@@ -1,5 +1,6 @@
 """Put a dataset's examples into the bot's own file, and leave the rest of it alone."""
 
+import io
 from collections.abc import Set
 
 from . import clu, containers, dialogflow_es, lex, limits, reading, watson
@@ -19,7 +20,7 @@ def patch(bot_file: bytes, dataset: Dataset, removed: Set[str] = frozenset()) ->
     limits.check_size(len(bot_file))
     with containers.expecting("The bot's file"), containers.collector_paused():
         if bot_file.startswith(reading.ZIP):
-            archive = containers.Archive(bot_file)
+            archive = containers.Archive(io.BytesIO(bot_file))
             if dialogflow_es.is_agent(archive):
                 return dialogflow_es.patch(archive, dataset, removed)
             if lex.is_bot(archive):

@@ -1,5 +1,6 @@
 """Recognise a file by its content, and hand it to its reader."""
 
+import io
 import re
 from dataclasses import replace
 from pathlib import PurePath
@@ -29,12 +30,18 @@ from .records import Dataset, FormatError, ReadOptions
 
 ZIP = b"PK\x03\x04"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_NOT_TEXT = (b"{\\rtf", b"\x1f\x8b")  # rich text and gzip, which would decode as text
 _WORKBOOK_PARTS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
 _DATA_FILE = r"[^/.][^/]*\.(csv|tsv|txt|jsonl?|ya?ml|xlsx?|ods|parquet)"
 
-_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*(\{|"|\[\s*["\d]|\]\s*\Z))')
-_RASA = re.compile(r"""(?:\A|[\r\n])["']?nlu["']?\s*:\s*(?:#|-|\[|\Z)|\A\s*version: *["']?\d\.\d""", re.IGNORECASE)
-_MARKUP_PAGE = re.compile(r"\s*<(\?xml|!doctype|html)", re.IGNORECASE)
+_JSON = re.compile(r"""\s*(\{\s*["'}]|\[\s*(\{|"|\[\s*["\d]|\]\s*\Z))""")
+_RASA = re.compile(
+    r"""(?:\A|[\r\n])(?:["']?nlu["']?\s*:\s*(?:#|-|\[|\Z)|- intent: [^\r\n]*+\s+examples:)"""
+    r"""|\A\s*version: *["']?\d\.\d""",
+    re.IGNORECASE,
+)
+_MARKUP_PAGE = re.compile(r"\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
+_FASTTEXT = re.compile(rf"\s*{fasttext.PREFIX}\S+[ \t]|[^\r\n]*[^,;|] {fasttext.PREFIX}\S+ *(?:[\r\n]|\Z)")
 
 # A text file can be any of these. Other kinds of file leave no doubt about their format.
 _JSON_FORMATS = ("json", "jsonl", "watson-json", "clu", "luis", "label-studio")
@@ -64,6 +71,8 @@ def read(content: bytes, name: str = "", options: ReadOptions = ReadOptions()) -
 def _read_bytes(content: bytes, name: str, options: ReadOptions, dataset: Dataset, inside_zip: bool = False) -> None:
     if not content.strip():
         raise FormatError("The file is empty.")
+    if content.startswith(_NOT_TEXT):
+        raise containers.unknown_kind()
     if content.startswith(_OLD_OFFICE):
         dataset.format = "xls"
         spreadsheets.read(content, options, dataset)
@@ -79,7 +88,7 @@ def _read_bytes(content: bytes, name: str, options: ReadOptions, dataset: Datase
 
 
 def _read_zip(content: bytes, options: ReadOptions, dataset: Dataset, inside_zip: bool) -> None:
-    archive = Archive(content)
+    archive = Archive(io.BytesIO(content))
     if workbook := next((kind for part, kind in _WORKBOOK_PARTS.items() if part in archive.names), None):
         dataset.format = workbook
         spreadsheets.read(content, options, dataset)
@@ -92,7 +101,7 @@ def _read_zip(content: bytes, options: ReadOptions, dataset: Dataset, inside_zip
     elif clustering_gui.is_archive(archive):
         dataset.format = "clustering-gui"
         clustering_gui.read(archive, dataset)
-    elif "manifest.json" in archive.names and b'"intentloom-' in archive.read("manifest.json"):
+    elif archive.own_folder() is not None:
         raise FormatError("This is an Intentloom archive or backup, not a file of utterances. Restore it, then export.")
     elif not inside_zip and (members := [match[0] for match in archive.find(_DATA_FILE)]):
         _read_member(archive, members, options, dataset)
@@ -126,7 +135,7 @@ def text_format(text: str, name: str) -> str:
         raise FormatError("This is Rasa's old Markdown format. Convert it with “rasa data convert nlu”.")
     if suffix in (".yml", ".yaml") or (_RASA.search(text[: limits.MEGABYTE]) and suffix not in (".csv", ".tsv")):
         return "rasa"
-    return "fasttext" if re.match(rf"\s*{fasttext.PREFIX}\S+ ", text) else "csv"
+    return "fasttext" if _FASTTEXT.match(text) else "csv"
 
 
 def _read_text(text: str, name: str, options: ReadOptions, dataset: Dataset) -> None:

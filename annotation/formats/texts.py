@@ -10,8 +10,8 @@ from .records import Record, Span
 
 Edit = tuple[int, int, str]  # start, end, and what goes there
 
-# No database stores NUL, and no encoder takes half of a surrogate pair.
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# No database stores NUL, no encoder takes half of a surrogate pair, and a byte-order mark belongs to no text.
+_DROPPED = re.compile("[\0\ud800-\udfff\ufeff]")
 _PIECES = re.compile(r"\s+|\S+")
 
 
@@ -27,7 +27,7 @@ def tidy(text: str) -> str:
     """Drop what nobody can see: outer spaces, NUL, and the difference between two encodings of an accent."""
     if text.isprintable():
         return unicodedata.normalize("NFC", text).strip()
-    return unicodedata.normalize("NFC", _UNSTORABLE.sub("", text)).strip()
+    return unicodedata.normalize("NFC", _DROPPED.sub("", text)).strip()
 
 
 def tidy_record(record: Record) -> Record:
