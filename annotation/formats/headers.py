@@ -85,7 +85,7 @@ def text_rank(name: str) -> tuple[int, ...] | None:
 
 def intent_rank(name: str) -> tuple[int, ...] | None:
     """The same for the column of intents. People's labels come before a bot's guesses."""
-    if name.casefold() in ("prediction", "predicted"):
+    if name.casefold() in ("prediction", "predicted") or stems(name) in (("intent", "id"), ("label", "id")):
         return (1, 1, len(INTENT))
     rank = _rank(name, INTENT)
     return rank and (rank[0], mentions(name, GUESS) - mentions(name, TRUTH), rank[1])

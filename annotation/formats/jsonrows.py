@@ -6,11 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from . import columns, containers, headers, limits, tables
+from .layout import Row
 from .records import Dataset, FormatError, ReadOptions, Span, Written
 
 Item = tuple[int, Any]  # a row's number, and its value
 
 _SPACE = re.compile(r"\s*")
+_MARKS = "\0spans"  # the key under which a flat row carries its spans
+_EXAMPLES = {"examples", "patterns", "utterances"}
 
 
 def parse(text: str) -> list[Item]:
@@ -37,33 +40,61 @@ def unwrap(document: Any) -> list[Item]:
         return list(enumerate(document, 1))
     if not isinstance(document, dict) or not document:
         raise FormatError("The file holds no utterances.")
-    if any(isinstance(value, str) and headers.text_rank(key) for key, value in document.items()):
+    if _is_one_row(document):
         return [(1, document)]
     if "rasa_nlu_data" in document:
         return unwrap(document["rasa_nlu_data"]["common_examples"])
     lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
     if isinstance(document.get("columns"), list) and "data" in lists:  # pandas, split
         return unwrap([dict(zip(document["columns"], row, strict=True)) for row in lists["data"]])
-    tables_ = {key: value for key, value in lists.items() if isinstance(value[0], dict | list)}
-    if len(tables_) == 1:
-        return unwrap(*tables_.values())
-    if tables_:  # such as train and test
-        return unwrap([_with_part(row, key) for key, rows in tables_.items() for row in rows])
-    if any(map(headers.is_known, document)) and any(map(headers.text_rank, document)):  # one entry per column
-        cells = {key: list(value.values()) if isinstance(value, dict) else value for key, value in document.items()}
-        if len({len(value) for value in cells.values()}) == 1 and len(cells) - sum(map(headers.is_known, cells)) <= 1:
-            return unwrap([dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)])
+    parts = {key: value for key, value in lists.items() if isinstance(value[0], dict | list)}
+    if len(parts) == 1:
+        return unwrap(*parts.values())
+    if parts:  # such as train and test
+        return unwrap([_with_key(row, key) for key, rows in parts.items() for row in rows])
+    if rows := _from_columns(document):
+        return unwrap(rows)
     if len(lists) == 1 and any(map(headers.is_known, lists)):
         return unwrap(*lists.values())
     if lists and all(isinstance(value, list) for value in document.values()):  # each intent with its examples
         return unwrap([{"text": text, "intent": intent} for intent, texts in lists.items() for text in texts])
     if all(isinstance(value, dict) for value in document.values()):
-        return unwrap(*document.values()) if len(document) == 1 else unwrap(list(document.values()))
+        if len(document) == 1:
+            return unwrap(*document.values())
+        return unwrap([_with_key(row, key) for key, row in document.items()])
     raise FormatError(f"The JSON file has no list of utterances. Its keys are: {', '.join(list(document)[:10])}.")
 
 
-def _with_part(row: Any, part: str) -> Any:
-    return {**row, "part": part} if isinstance(row, dict) else row
+def _is_one_row(document: dict[str, Any]) -> bool:
+    """A row has a text, but so has the wrapper in `{"message": "ok", "data": [...]}`."""
+    for value in document.values():
+        match value:
+            case [dict(first), *_] if any(map(headers.text_rank, first)) and not first.keys() & {"start", "offset"}:
+                return False
+    return any(type(cell) is str and headers.is_known(key) and headers.text_rank(key) for key, cell in document.items())
+
+
+def _from_columns(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """The rows of an object that has one entry for each column, if it is one. A single value holds for every row."""
+    given = document
+    if all(isinstance(value, dict) and (len(document) > 1 or "0" in value) for value in document.values()):
+        given = {key: list(value.values()) for key, value in document.items()}  # pandas, by index
+    cells = {key: value for key, value in given.items() if isinstance(value, list) and value}
+    known = sum(map(headers.is_known, cells))
+    if not known or known < len(cells) - 1 or not any(map(headers.text_rank, cells)):
+        return []
+    if len(set(map(len, cells.values()))) > 1:
+        return []
+    limits.check_table(max(map(len, cells.values())), len(given))
+    return [given | dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+
+
+def _with_key(row: Any, key: str) -> Any:
+    """A row with the key that it stood under: its intent, if it lists examples and names no intent itself."""
+    if not isinstance(row, dict):
+        return row
+    name = "intent" if row.keys() & _EXAMPLES and not any(map(headers.intent_rank, row)) else "part"
+    return {name: key} | row
 
 
 def read(items: list[Item], options: ReadOptions, dataset: Dataset) -> Dataset:
@@ -73,13 +104,14 @@ def read(items: list[Item], options: ReadOptions, dataset: Dataset) -> Dataset:
         return tables.read(dataset, tables.without_blanks(grid), options)
     positions: dict[str, int] = {}  # by key, as spelled in each row
     names: dict[str, str] = {}  # the first spelling of each key
-    rows, marks = [], {}
+    rows: list[Row] = []
+    marks: dict[int, list[Span]] = {}  # by position in `rows`
+    size = 0
     for number, item in items:
         if not isinstance(item, dict):
             raise FormatError(f"Row {number} is not an object, as the other rows are.")
-        for flat in _flatten(item):
-            if spans := flat.pop(_MARKS, None):
-                marks[number] = spans
+        for flat in _flatten(_entries(item)):
+            spans = flat.pop(_MARKS, None)
             cells = [""] * len(names)
             for key, value in flat.items():
                 if key not in positions:
@@ -87,12 +119,17 @@ def read(items: list[Item], options: ReadOptions, dataset: Dataset) -> Dataset:
                     cells += [""] * (len(names) - len(cells))
                     limits.check_table(len(items), len(names))
                 cells[positions[key]] = value if type(value) is str else tables.cell_text(value)
+            if not (joined := "".join(cells)).strip():
+                continue
+            if spans:
+                marks[len(rows)] = spans
             rows.append((number, cells))
-            if len(rows) > len(items):  # rows that list several labels have multiplied
+            limits.check_unzipped(size := size + len(joined))  # one value may stand in many rows
+            if len(rows) > len(items):  # rows that list several labels or examples have multiplied
                 limits.check_table(len(rows) + 1, len(names))
-    tables.read_named(dataset, list(names.values()), tables.without_blanks(rows), options)
-    for record in dataset.records if marks else ():
-        record.spans = record.spans or list(marks.get(record.row, ()))
+    tables.read_named(dataset, list(names.values()), rows, options)
+    for position, spans in marks.items():
+        dataset.records[position].spans = dataset.records[position].spans or list(spans)
     return dataset
 
 
@@ -105,39 +142,57 @@ def _position(key: str, row: dict[str, Any], names: dict[str, str]) -> int:
     return list(names).index(folded)
 
 
-_MARKS = "\0spans"
-
-
-def _flatten(item: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """One flat row for each label or example that the object lists."""
-    flat: dict[str, Any] = {}
-    several: tuple[str, list[Any]] | None = None
+def _entries(item: dict[str, Any], path: str = "") -> dict[str, Any]:
+    """An object with those inside it opened, as in `intent.name`: one level, and further for a text or an intent."""
+    flat = {}
     for key, value in item.items():
-        if type(value) is dict:
-            flat.update({f"{key}.{inner}": cell for inner, cell in value.items()})
-        elif type(value) is not list or not value or key == "spans":
-            flat[key] = value
-        elif spans := _spans(value):
-            flat[_MARKS] = spans
-        elif all(isinstance(one, str | int) for one in value) and _lists_rows(key, item):
-            flat[key] = value[0]
-            if len(value) > 1:
-                if several:
-                    raise FormatError(f"A row lists several values under both “{several[0]}” and “{key}”.")
-                several = key, value
+        if type(value) is not dict or (path and not headers.intent_rank(key) and not headers.text_rank(key)):
+            flat[path + key] = value
+        elif headers.intent_rank(key) and len(value) > 1 and _is_one_hot(value):
+            flat[path + key] = [label for label, chosen in value.items() if chosen]
         else:
-            flat[key] = value
-    if several is None:
+            flat |= _entries(value, f"{path}{key}.")
+    return flat
+
+
+def _is_one_hot(labels: dict[str, Any]) -> bool:
+    """As spaCy's `cats`: every label, with 1 or 0."""
+    return all(chosen in (0, 1) for chosen in labels.values()) and not all(map(headers.is_known, labels))
+
+
+def _flatten(flat: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """One row for each label or example that an object lists."""
+    listed = {}
+    for key in [key for key, value in flat.items() if type(value) is list and value and key != "spans"]:
+        if spans := _spans(flat[key]):
+            flat[_MARKS] = spans
+            del flat[key]
+        elif all(isinstance(one, str | int | dict) for one in flat[key]) and _lists_rows(key, flat):
+            listed[key] = flat[key][:1] if _is_ranking(key, flat[key][0]) else flat[key]
+    if not listed:
         yield flat
-    else:
-        yield from ({**flat, several[0]: one} for one in several[1])
+        return
+    key, *others = sorted(listed, key=lambda key: len(listed[key]) == 1)
+    if others and len(listed[others[0]]) > 1:
+        raise FormatError(f"A row lists several values under both “{key}” and “{others[0]}”.")
+    for one in listed[key]:
+        row = flat | _entries({key: one})
+        if row[key] is flat[key]:  # an object has opened into keys of its own
+            del row[key]
+        yield from _flatten(row)
 
 
-def _lists_rows(key: str, item: dict[str, Any]) -> bool:
+def _is_ranking(key: str, first: Any) -> bool:
+    """Whether a list holds a bot's candidates with their scores, the best first."""
+    scored = isinstance(first, dict) and any(headers.mentions(name, headers.SCORE) for name in first)
+    return scored and headers.intent_rank(key) is not None
+
+
+def _lists_rows(key: str, row: dict[str, Any]) -> bool:
     """Whether this list is the row's labels or examples, and not, say, tags beside an intent."""
     for rank in (headers.intent_rank, headers.text_rank):
         if own := rank(key):
-            return all(own <= (rank(other) or own) for other in item)
+            return all(own <= (rank(other) or own) for other in row)
     return key == "patterns"
 
 

@@ -13,7 +13,9 @@ Row = tuple[int, list[str]]  # its number in the file, and its cells; tables hol
 
 TOP = 20  # a header is looked for this far down
 SAMPLE = 1_000  # rows that a guess looks at
-_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{1,2}|\S*[^\W\d_]\S*")  # unspaced scripts count by pairs
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts whose words are counted by pairs of signs
+_WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]*[^\W\d_{_UNSPACED}][^\s{_UNSPACED}]*")
+_CODE = re.compile(r"[A-Za-z]+_\w+", re.ASCII)
 _NUMBERED = re.compile(r"\d$")
 _NO_LABEL = re.compile(r" \S*[?!.]$|[？。@]")  # a sentence, or an address
 _COMMENT = re.compile(r"# \w[\w ]{0,30}:")
@@ -135,15 +137,23 @@ def _possible_title(rows: list[Row]) -> int:
     return alone if alone <= 3 and len(rest) >= 10 and all(filled(cells) > 1 for _, cells in rest) else 0
 
 
+def _doubt_title(rows: list[Row], dataset: Dataset) -> None:
+    shown = " ".join(rows[0][1]).strip()[:60]
+    dataset.doubt("header", f"Row {rows[0][0]} ({shown}) was taken for a heading, but may be a message.")
+
+
 def find_header(rows: list[Row], given: bool | None, dataset: Dataset) -> tuple[int, bool]:
     """The position of the table's first row, and whether that row is a header."""
     if given is not False and (position := named_header(rows)) is not None:
+        above = [" ".join(cells) for _, cells in rows[:position]]
+        titled = any(headers.mentions(line, headers.TITLE) for line in above)
+        if given is None and position > 1 and usual_width(rows) == 1 and filled(rows[position][1]) == 1 and not titled:
+            _doubt_title(rows, dataset)  # or a log in which someone wrote only “question”
         return position, True
     start = title_rows(rows)
     if given is not False and not start and (title := _possible_title(rows)):
         if given is None:
-            shown = " ".join(rows[0][1]).strip()[:60]
-            dataset.doubt("header", f"Row {rows[0][0]} ({shown}) was taken for a heading, but may be a message.")
+            _doubt_title(rows, dataset)
         return title - 1, True
     if given is not None:
         return start, given
@@ -171,6 +181,10 @@ def _names_intents(name: str) -> bool:
     return headers.is_known(name) and headers.intent_rank(name) is not None
 
 
+def _all_codes(cells: list[str]) -> bool:
+    return bool(cells) and all(map(_CODE.fullmatch, cells))
+
+
 def find_text_column(dataset: Dataset, rows: list[Row], has_header: bool, taken: int | None) -> int:
     names, rows = dataset.column_names, sample(rows)
     free = [position for position in range(len(names)) if position != taken]
@@ -185,6 +199,8 @@ def find_text_column(dataset: Dataset, rows: list[Row], has_header: bool, taken:
                 dataset.doubt("text_column", f"Two columns are called “{names[named]}”; the first was read.")
             return named
         free = [position for position in free if not _names_intents(names[position])]
+    # A name such as thumbs_up is no message, though it has more words than “👍”.
+    free = [position for position in free if not _all_codes(column(rows, position))] or free
     if not free or (len(free) > 1 and not any(scores[position] for position in free)):
         raise FormatError(f"No column holds the messages. The columns are: {', '.join(names)}.")
     best, *others = sorted(free, key=lambda position: -scores[position])

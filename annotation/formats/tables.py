@@ -1,6 +1,7 @@
 """Rows of cells to records, whichever file they came from."""
 
 import datetime
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -11,6 +12,8 @@ from .containers import json_line
 from .layout import Row
 from .records import Dataset, FormatError, ReadOptions, Record
 from .texts import tidy
+
+_MARKDOWN_RULE = re.compile(r"[ :]*--[- :]*")
 
 
 def cell_text(value: Any) -> str:
@@ -43,8 +46,10 @@ def read(dataset: Dataset, rows: list[Row], options: ReadOptions, separator: str
         dataset.notes.append(f"Passed over the title above row {rows[start][0]}: “{title}”.")
     names = rows[start][1] if has_header else []
     body = rows[start + has_header :]
-    if has_header:  # files joined end to end repeat it
-        body = [row for row in body if row[1] != names] if layout.filled(names) > 1 else body
+    if layout.filled(names) > 1:  # files joined end to end repeat the header
+        body = [row for row in body if row[1] != names]
+    if separator == "|":
+        body = [row for row in body if not _MARKDOWN_RULE.fullmatch("".join(row[1]))]
     if separator and body:
         width = len(names) if len(names) > 1 else Counter(len(cells) for _, cells in body).most_common(1)[0][0]
         _refuse_extra_cells(body, width, separator)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from . import containers, delimited, layout, limits, platforms, revision
+from . import containers, delimited, headers, layout, limits, platforms, revision
 from .layout import Row
 from .platforms import Fix, Rules
 from .records import OUT_OF_SCOPE, Dataset, EntityValue, FormatError, Record, Span, Written
@@ -57,7 +57,8 @@ def is_entities(rows: list[Row], name: str) -> bool:
     if len({(cells[0], cells[1]) for _, cells in rows}) < 0.9 * len(rows):
         return False
     widths = {layout.filled(cells) for _, cells in rows}
-    return "entit" in name.casefold() or (len(widths) > 1 and max(widths) > 3 and len(set(names)) < len(names))
+    named = not {"entity", "entities", "entite", "entites"}.isdisjoint(headers.words(name))
+    return named or (len(widths) > 1 and max(widths) > 3 and len(set(names)) < len(names))
 
 
 def read_entities(rows: list[Row], dataset: Dataset) -> None:

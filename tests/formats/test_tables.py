@@ -1,7 +1,9 @@
 """Tables as people really save and type them."""
 
 import datetime
+import gzip
 import json
+from pathlib import Path
 
 import pytest
 
@@ -45,6 +47,11 @@ def test_any_encoding_gives_the_same_row(encoding):
         "text,intent\n\n" + BODY + "  \n,\n,\n",
         "text,intent,\n" + BODY.replace("\n", ",\n"),
         "text,intent\n" + BODY.replace("\nwhat", "\ntext,intent\nwhat"),
+        "\ufefftext,intent\n" + BODY.replace("\nwhat", "\n\ufefftext,intent\nwhat"),
+        "text,intent_id\n" + BODY,
+        "| text | intent |\n|:---|---|\n" + "".join(f"| {text} | {intent} |\n" for text, intent in ROWS),
+        "".join(f"__label__{intent}\t{text}\n" for text, intent in ROWS),
+        "".join(f"{text} __label__{intent}\n" for text, intent in ROWS),
         BODY.replace(",lost", ", lost").replace(",bal", ", bal"),
         "text;label\n" + "".join(f"{text};{intent}\n" for text, intent in ROWS),
         *("".join(f"{text}{sign}{intent}\n" for text, intent in ROWS) for sign in ";\t|"),
@@ -101,6 +108,16 @@ def test_an_intent_called_text_is_not_a_header():
     assert pairs("send a note to my sister,text\nwhat time is it,time\n")[0] == ("send a note to my sister", "text")
 
 
+@pytest.mark.parametrize("row", [("👍", "thumbs_up"), ("北880の最新の交通状況をください", "GET INFO TRAFFIC")])
+def test_a_text_is_told_from_an_intent_of_more_words(row):
+    assert pairs(",".join(row)) == pairs(",".join(reversed(row))) == [row]
+
+
+def test_only_the_word_entities_in_a_name_makes_a_file_of_entities():
+    assert pairs("hello,greet\nthanks,thank\n", "identity.csv") == [("hello", "greet"), ("thanks", "thank")]
+    assert read(b"city,Oslo\ncity,Paris\n", "myEntities.csv").entities == ["city"]
+
+
 def test_a_quoted_cell_of_two_lines_is_one_utterance():
     assert pairs('text,intent\n"first\nsecond",greet\n') == [("first\nsecond", "greet")]
 
@@ -144,11 +161,21 @@ def test_what_no_database_stores_is_dropped():
         ('text,intent\nhi,greet\n"hello,greet\nbye,bye\n', "Row 3: a double quote"),
         ('{"text": "a"}\n{"text": "b",}\n', "line 2"),
         ("<!doctype html><table></table>", "web page"),
+        ("<table><tr><td>hello</td></tr></table>", "web page"),
+        ("{\\rtf1\\ansi hello}", "neither text nor"),
+        ("- intent: greet\n  examples: |\n    - hi\n", "no “nlu” list"),
+        ("{'text': 'hi', 'intent': 'greet'}\n{'text': 'bye', 'intent': 'bye'}\n", "not valid JSON at line 1"),
+        ('{"send a message": "sms", "hello": "greet"}', "no list of utterances"),
     ],
 )
 def test_a_file_that_cannot_be_read_names_the_cause(content, message):
     with pytest.raises(FormatError, match=message):
         read(content.encode())
+
+
+def test_a_gzip_file_is_not_taken_for_text():
+    with pytest.raises(FormatError, match="neither text nor"):
+        read(gzip.compress(b"text,intent\nhi,greet\n" * 50, mtime=0))
 
 
 def test_a_refusal_carries_what_a_preview_needs_to_correct_it():
@@ -164,6 +191,7 @@ def test_a_refusal_carries_what_a_preview_needs_to_correct_it():
     [
         ("where is my order,it is on its way\nI want my money back,we will refund you\n", "separator", ","),
         ("Chat export\n\nwhere is my order\nhello\n", "header", True),
+        ("hello\nwhere is my order\n\nquestion\nmy card is lost\n", "header", False),
         ("Values\n" + "".join(f"my order {n} is late,late\n" for n in range(12)), "header", False),
         ("foo,bar\n" + "".join(f"my order {n} is late,late\nrefund {n},refund\n" for n in range(9)), "header", True),
         ("".join(f"order {n} is late,chat,late\nrefund order {n},mail,refund\n" for n in range(9)), "intent_column", 2),
@@ -201,6 +229,11 @@ def test_an_intent_merged_down_its_examples_labels_them_all(workbook):
     assert pairs(workbook(lambda sheet: sheet.merge_range("B2:B3", "lost_card"), Data=rows)) == ROWS
 
 
+def test_an_xls_workbook_is_read_with_its_merged_and_typed_cells():
+    content = (Path(__file__).parent / "fixtures" / "cards.xls").read_bytes()
+    assert pairs(content) == [*ROWS, ("café 退款", "7")]
+
+
 def test_an_ods_workbook_is_read(zipped):
     cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
     rows = "".join(f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in ROWS)
@@ -214,6 +247,7 @@ def test_an_ods_workbook_is_read(zipped):
 
 
 OBJECTS = [{"text": text, "intent": intent} for text, intent in ROWS]
+EXAMPLES = {"lost_card": [ROWS[0][0], ROWS[1][0]], "balance": [ROWS[2][0]]}
 
 
 @pytest.mark.parametrize(
@@ -225,13 +259,16 @@ OBJECTS = [{"text": text, "intent": intent} for text, intent in ROWS]
         {"train": OBJECTS[:2], "test": OBJECTS[2:]},
         {"columns": ["text", "intent"], "data": ROWS},
         {"text": [text for text, _ in ROWS], "label": [intent for _, intent in ROWS]},
-        {"lost_card": [ROWS[0][0], ROWS[1][0]], "balance": [ROWS[2][0]]},
-        {
-            "intents": [
-                {"tag": "lost_card", "patterns": [ROWS[0][0], ROWS[1][0]]},
-                {"tag": "balance", "patterns": [ROWS[2][0]]},
-            ]
-        },
+        {"version": 1, "text": [text for text, _ in ROWS], "label": [intent for _, intent in ROWS]},
+        {"text": dict(enumerate(text for text, _ in ROWS)), "label": dict(enumerate(intent for _, intent in ROWS))},
+        {"message": "success", "data": OBJECTS},
+        EXAMPLES,
+        {"examples": EXAMPLES},
+        {"intents": [{"tag": intent, "patterns": texts} for intent, texts in EXAMPLES.items()]},
+        {intent: {"patterns": texts, "responses": ["Fine."]} for intent, texts in EXAMPLES.items()},
+        [{"intent": intent, "examples": [{"text": text} for text in texts]} for intent, texts in EXAMPLES.items()],
+        [{"text": text, "cats": {name: float(name == intent) for name in EXAMPLES}} for text, intent in ROWS],
+        [{"text": text, "parse": {"intent": {"name": intent}}} for text, intent in ROWS],
         [OBJECTS[0], {"Text": ROWS[1][0], "INTENT": ROWS[1][1]}, OBJECTS[2]],
         [{"text": text, "intent": {"name": intent, "confidence": 1}} for text, intent in ROWS],
         {"rasa_nlu_data": {"common_examples": OBJECTS}},
@@ -239,6 +276,23 @@ OBJECTS = [{"text": text, "intent": intent} for text, intent in ROWS]
 )
 def test_json_in_its_common_shapes(document):
     assert pairs(json.dumps(document, indent=1)) == ROWS
+
+
+def test_one_intent_beside_a_list_labels_all_of_it():
+    assert pairs('{"intent": "hi", "examples": ["hello", "hey"]}') == [("hello", "hi"), ("hey", "hi")]
+
+
+def test_a_log_of_ranked_guesses_gives_the_best_of_each():
+    ranked = [{"intent": "greet", "confidence": 0.9}, {"intent": "bye", "confidence": 0.1}]
+    content = json.dumps([{"input": {"text": "hm"}, "intents": []}, {"input": {"text": "hello"}, "intents": ranked}])
+    assert pairs(content) == [("hm", None), ("hello", "greet")]
+    assert likely_guesses(read(content.encode()))
+
+
+def test_each_listed_example_keeps_its_own_entities():
+    examples = [{"text": "to Oslo", "entities": [{"start": 3, "end": 7, "entity": "city"}]}, {"text": "any trip"}]
+    records = read(json.dumps([{"intent": "book", "examples": examples}]).encode()).records
+    assert [len(record.spans) for record in records] == [1, 0]
 
 
 def test_a_doccano_export_keeps_every_label_and_its_entities(zipped):
@@ -260,6 +314,15 @@ def test_label_studio_gives_only_the_labels_that_people_finished():
         {"data": {"text": "later"}, "annotations": [], "predictions": [choice("bye")]},
     ]
     assert pairs(json.dumps(tasks)) == [("hello", "greet"), ("later", None)]
+
+
+def test_label_studio_takes_no_other_question_for_the_intent():
+    result = [
+        {"from_name": "sentiment", "type": "choices", "value": {"choices": ["happy"]}},
+        {"from_name": "topic", "type": "taxonomy", "value": {"taxonomy": [["card", "lost"]]}},
+    ]
+    (record,) = read(json.dumps([{"data": {"text": "hello"}, "annotations": [{"result": result}]}]).encode()).records
+    assert (record.intent, record.columns) == ("card/lost", {"sentiment": "happy"})
 
 
 def test_hugging_face_class_labels_get_their_names():
