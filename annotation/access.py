@@ -1,14 +1,13 @@
 """Who may open a project. Pages and the API both ask here."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest
+from django.core.exceptions import EmptyResultSet, PermissionDenied
+from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from annotation.models import Project, Role
@@ -22,9 +21,18 @@ class Request(HttpRequest):
     user: User
 
 
+@lru_cache(4096)
+def _lookup(user: int, is_superuser: bool, project: int) -> tuple[str, tuple[Any, ...]]:
+    """Only the query is kept, for building it takes several times longer than running it."""
+    return Project.objects.open_to(User(pk=user, is_superuser=is_superuser)).filter(pk=project).query.sql_with_params()
+
+
 def open_project(user: User, pk: int, role: Role, changes: bool = False) -> Project:
     """The project, if the user has at least this role. To a stranger it does not exist."""
-    project = get_object_or_404(Project.objects.open_to(user), pk=pk)
+    try:
+        project = Project.objects.raw(*_lookup(user.pk, user.is_superuser, pk))[0]
+    except (IndexError, EmptyResultSet):  # the second, for a number that no id can have
+        raise Http404 from None
     if project.role < role:
         raise PermissionDenied(_("Your role in this project does not allow this."))
     if changes and project.archived:

@@ -1,21 +1,55 @@
 """Storing answers and taking them back. Nothing here computes: an expert only ever waits for a few small queries."""
 
 import random
+from typing import NamedTuple
 
 from django.contrib.auth.models import User
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotation import decisions
+from annotation import bulk, decisions
 from annotation.errors import Refused
 from annotation.jobs import queue
 from annotation.leases import LEASE, held_by_others, next_pairs
 from annotation.models import Answer, Decision, Job, Pair, Project, Role, Verdict
 
-__all__ = ["answer", "change", "last_act", "next_pairs", "next_pairs_or_why", "take_back", "withdraw"]
+__all__ = ["answer", "change", "last_act", "next_pairs", "next_pairs_or_why", "standing", "take_back", "withdraw"]
 
 BRING_PAIRS = {"import", "restore", "prepare", "refit"}
+
+# These run at every answer, and the ORM would take ten times longer to build them than the database takes to run them.
+STORE = """
+    INSERT INTO annotation_answer (project_id, left_id, right_id, author_id, verdict, comment, created, flagged, blind)
+    SELECT %(project_id)s, %(left_id)s, %(right_id)s, %(author_id)s, %(verdict)s, %(comment)s, %(created)s, FALSE,
+        EXISTS (
+            SELECT 1 FROM annotation_pair p JOIN annotation_answer a USING (left_id, right_id)
+            WHERE left_id = %(left_id)s AND right_id = %(right_id)s AND p.blind AND a.withdrawn IS NULL
+        )
+    WHERE 2 = (
+        SELECT COUNT(*) FROM annotation_utterance
+        WHERE id IN (%(left_id)s, %(right_id)s)
+        AND project_id = %(project_id)s AND id <= %(last)s AND state <> 'removed'
+    )
+    ON CONFLICT DO NOTHING RETURNING id, blind
+"""
+UNQUEUE = "DELETE FROM annotation_pair WHERE left_id = %(left_id)s AND right_id = %(right_id)s RETURNING id"
+STANDING = """
+    SELECT given, accuracy, can_stop FROM (
+        SELECT COUNT(*) AS given FROM annotation_answer
+        WHERE project_id = %(project)s AND author_id = %(user)s AND withdrawn IS NULL
+    ) own LEFT JOIN (
+        SELECT accuracy, can_stop FROM annotation_progress WHERE project_id = %(project)s ORDER BY answers DESC LIMIT 1
+    ) latest ON TRUE
+"""
+
+
+class Standing(NamedTuple):
+    """An expert's count of answers, and the project's latest estimate if it has one."""
+
+    answers: int
+    accuracy: float | None
+    can_stop: bool | None
 
 
 def next_pairs_or_why(project: Project, user: User, count: int = 1) -> tuple[list[Pair], str]:
@@ -44,20 +78,24 @@ def _why_none(project: Project, user: User) -> str:
 def answer(project: Project, user: User, left: int, right: int, verdict: str, comment: str = "") -> tuple[Answer, bool]:
     """Store an expert's answer on two utterances; say whether it is new. Sent again, the first one stands."""
     left, right = sorted((left, right))
-    if project.utterances.filter(pk__in=[left, right]).count() != 2:
-        raise Refused(_("An answer needs two different utterances of this project."))
     ends = {"left_id": left, "right_id": right}
-    blind = Pair.objects.filter(blind=True, **ends).exists() and Answer.objects.live().filter(**ends).exists()
-    try:
-        with transaction.atomic():
-            stored = project.answers.create(author=user, verdict=verdict, comment=comment.strip(), blind=blind, **ends)
-    except IntegrityError:
-        return project.answers.live().get(author=user, **ends), False
-    Pair.objects.filter(**ends).delete()
+    fields = {"project_id": project.pk, "author_id": user.pk, "verdict": verdict, "comment": comment.strip(), **ends}
+    fields["created"] = timezone.now()
+    if not (new := bulk.query(STORE, last=project.last_utterance, **fields)):
+        if first := project.answers.live().filter(author=user, **ends).first():
+            return first, False
+        raise Refused(_("An answer needs two different utterances of this project."))
+    [(pk, blind)] = new
+    bulk.query(UNQUEUE, **ends)
     if not blind and verdict != Verdict.SKIP and random.random() < project.second_opinion and _has_peer(project, user):
         Pair.objects.bulk_create([Pair(project=project, blind=True, rank=-1, **ends)], ignore_conflicts=True)
     queue.request(project, "refit")
-    return stored, True
+    return Answer(pk=pk, blind=bool(blind), **fields), True
+
+
+def standing(project: Project, user: User) -> Standing:
+    [row] = bulk.query(STANDING, project=project.pk, user=user.pk)
+    return Standing(*row)
 
 
 def _has_peer(project: Project, user: User) -> bool:

@@ -8,9 +8,16 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from annotation import bulk
 from annotation.errors import Refused
 from annotation.jobs.kinds import KINDS
 from annotation.models import Job, Project
+
+# It changes nothing but locks the row: no worker can claim the job and read the project before we commit.
+HOLD_WAITING = """
+    UPDATE annotation_job SET shared = TRUE
+    WHERE project_id = %(project)s AND kind = %(kind)s AND state = 'queued' RETURNING id
+"""
 
 
 def enqueue(project: Project, kind: str, author: User | None = None, **fields: Any) -> Job:
@@ -19,9 +26,7 @@ def enqueue(project: Project, kind: str, author: User | None = None, **fields: A
 
 def request(project: Project, kind: str, after: Job | None = None) -> None:
     """See that a shared job of this kind starts after the current transaction commits."""
-    waiting = Job.objects.filter(project=project, kind=kind, state=Job.State.QUEUED)
-    # The update changes nothing but locks the row: no worker can claim it and read the project before we commit.
-    while not waiting.update(shared=True):
+    while not bulk.query(HOLD_WAITING, project=project.pk, kind=kind):
         try:
             with transaction.atomic():
                 enqueue(project, kind, shared=True, waits_for=after)

@@ -7,11 +7,11 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotation import answering, decisions
+from annotation import answering, decisions, turnstile
 from annotation.access import Request, requires
 from annotation.errors import Refused
 from annotation.middleware import is_htmx
-from annotation.models import Answer, Project, Role, Verdict
+from annotation.models import Answer, Pair, Project, Role, Verdict
 
 
 def _signer(request: Request, project: Project) -> signing.Signer:
@@ -21,11 +21,12 @@ def _signer(request: Request, project: Project) -> signing.Signer:
 
 @requires(Role.EXPERT)
 def show(request: Request, project: Project) -> HttpResponse:
-    return _next(request, project)
+    return _screen(request, project, *answering.next_pairs_or_why(project, request.user))
 
 
-def _next(request: Request, project: Project, given: Answer | None = None) -> HttpResponse:
-    pairs, why = answering.next_pairs_or_why(project, request.user)
+def _screen(
+    request: Request, project: Project, pairs: list[Pair], why: str, given: Answer | None = None
+) -> HttpResponse:
     if not pairs and why == request.GET.get("waiting"):
         return HttpResponse(status=204)
     last = given or answering.last_act(project, request.user)
@@ -35,8 +36,7 @@ def _next(request: Request, project: Project, given: Answer | None = None) -> Ht
         "why": why,
         "last": last,
         "last_is_answer": isinstance(last, Answer),
-        "count": project.answers.live().filter(author=request.user).count(),
-        "progress": project.progress.order_by("answers").last(),
+        "standing": answering.standing(project, request.user),
     }
     if pairs:
         [pair] = pairs
@@ -52,17 +52,29 @@ def give(request: Request, project: Project) -> HttpResponse:
         sides = _signer(request, project).unsign_object(request.POST.get("ticket", ""))
     except signing.BadSignature:
         raise Refused(_("This pair was not shown to you. Reload the page.")) from None
-    choice, given = request.POST.get("choice", ""), None
+    with turnstile.one_turn():
+        given = _act(request, project, *sides)
+        if not is_htmx(request):
+            return redirect("answer", project.pk)
+        pairs, why = answering.next_pairs_or_why(project, request.user)
+    return _screen(request, project, pairs, why, given)
+
+
+def _act(request: Request, project: Project, left: int, right: int) -> Answer | None:
+    """Do what the expert chose. The answer comes back if it is new."""
+    choice = request.POST.get("choice", "")
     if choice in Verdict.values:
-        comment = request.POST.get("comment", "")
-        stored, is_new = answering.answer(project, request.user, sides[0], sides[1], choice, comment)
-        given = stored if is_new else None
-    elif choice in ("junk-1", "junk-2"):
-        if junk := project.utterances.active().filter(pk=sides[choice == "junk-2"]).values_list("pk", flat=True):
-            decisions.set_aside(project, request.user, junk)
-    else:
+        stored, is_new = answering.answer(project, request.user, left, right, choice, request.POST.get("comment", ""))
+        return stored if is_new else None
+    if choice not in ("junk-1", "junk-2"):
         raise Refused(_("Choose Same, Different or Not sure."))
-    return _next(request, project, given) if is_htmx(request) else redirect("answer", project.pk)
+    if (
+        junk := project.utterances.active()
+        .filter(pk=left if choice == "junk-1" else right)
+        .values_list("pk", flat=True)
+    ):
+        decisions.set_aside(project, request.user, junk)
+    return None
 
 
 @require_POST
@@ -73,7 +85,9 @@ def undo(request: Request, project: Project, pk: int, of_answer: bool) -> HttpRe
     act = get_object_or_404(project.answers, **own) if of_answer else get_object_or_404(project.decisions, **own)
     if not act.withdrawn:
         answering.take_back(project, request.user, act)
-    return _next(request, project) if is_htmx(request) else redirect("answer", project.pk)
+    if not is_htmx(request):
+        return redirect("answer", project.pk)
+    return _screen(request, project, *answering.next_pairs_or_why(project, request.user))
 
 
 urlpatterns = [

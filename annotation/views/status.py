@@ -1,5 +1,7 @@
 """The strip at the top of a project's pages: what the worker is doing, and what has gone wrong."""
 
+from collections.abc import Callable
+from typing import Any, TypeVar
 from zlib import crc32
 
 from django.db.models import Count, Q
@@ -16,6 +18,7 @@ from annotation.jobs.kinds import KINDS, QUEUES
 from annotation.models import Job, Project, Role
 from annotation.models.jobs import WORKER_SILENCE
 
+T = TypeVar("T")
 ANNOUNCED = [name for name, kind in KINDS.items() if kind.announced]
 
 
@@ -29,14 +32,14 @@ PULSE = """
     FROM annotation_job
     WHERE project_id = %(project)s AND (state = 'failed' OR kind <> 'refit' AND state IN ('queued', 'running'))
 """
-_counted: dict[int, tuple[object, dict[str, int]]] = {}
+_kept: dict[tuple[int, object], tuple[object, Any]] = {}
 
 
 @requires(Role.VIEWER)
 def status(request: Request, project: Project) -> HttpResponse:
     """It answers 204 while nothing changes, and fires `refitted` and `job-done` for pages that follow those."""
     [(refit, job, served, *jobs)] = bulk.query(PULSE, project=project.pk, alive=timezone.now() - WORKER_SILENCE)
-    counts = _open_findings(project, version=(project.created, project.revision, refit, job))
+    counts = _once(_open_findings, project, version=(project.revision, refit, job))
     shown = (served, jobs, counts)
     now = {
         name: str(crc32(repr(value).encode()))
@@ -49,8 +52,7 @@ def status(request: Request, project: Project) -> HttpResponse:
         context = {
             "project": project,
             "no_worker": served < len(QUEUES),
-            "running": project.jobs.unfinished().filter(kind__in=ANNOUNCED).order_by("pk")[:3],
-            "failed": project.jobs.filter(state=Job.State.FAILED).exclude(kind="export").order_by("-pk")[:3],
+            **_once(_jobs, project, version=(job, jobs)),
             "findings": counts,
             "answering": request.GET.get("screen") == "answer",
         }
@@ -61,12 +63,24 @@ def status(request: Request, project: Project) -> HttpResponse:
     return response
 
 
-def _open_findings(project: Project, version: object) -> dict[str, int]:
-    """Counted once per change, however many people are looking."""
-    if _counted.get(project.pk, (None,))[0] != version:
-        conflicts = Count("pk", filter=Q(kind__in=findings.CONFLICTS))
-        _counted[project.pk] = version, project.findings.open().aggregate(all=Count("pk"), conflicts=conflicts)
-    return _counted[project.pk][1]
+def _once(read: Callable[[Project], T], project: Project, version: object) -> T:
+    """Read once per change, however many people are looking."""
+    key, version = (project.pk, read), (project.created, version)
+    if (kept := _kept.get(key)) is None or kept[0] != version:
+        kept = _kept[key] = version, read(project)
+    return kept[1]
+
+
+def _open_findings(project: Project) -> dict[str, int]:
+    conflicts = Count("pk", filter=Q(kind__in=findings.CONFLICTS))
+    return project.findings.open().aggregate(all=Count("pk"), conflicts=conflicts)
+
+
+def _jobs(project: Project) -> dict[str, list[Job]]:
+    return {
+        "running": list(project.jobs.unfinished().filter(kind__in=ANNOUNCED).order_by("pk")[:3]),
+        "failed": list(project.jobs.filter(state=Job.State.FAILED).exclude(kind="export").order_by("-pk")[:3]),
+    }
 
 
 @require_POST
