@@ -16,6 +16,7 @@ x-app: &app
 
 x-worker: &worker
   <<: *app
+  cpu_shares: 64 # of 1024: on a busy host, answers come first
   depends_on:
     web: { condition: service_healthy } # it migrates the database
     redis: { condition: service_healthy }

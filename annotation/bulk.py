@@ -11,14 +11,26 @@ from itertools import chain
 from typing import Any, Literal, TypeVar
 
 from django.db import connection, models, transaction
+from django.utils import timezone
 
 T = TypeVar("T")
-ROWS_PER_WRITE = 2000  # a few tens of milliseconds: what an answer may have to wait on SQLite
+ROWS_PER_WRITE = 2000  # a few tens of milliseconds
+ROWS_BESIDE_EXPERTS = 300  # what an answer may have to wait for on SQLite
 ROWS_PER_STATEMENT = (100, 10, 1)  # few sizes, for SQLite keeps each statement that it has prepared
 
 
 def chunks(items: Sequence[T], size: int = ROWS_PER_WRITE) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def portions(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    """Chunks for a job to write, one in each step. They are small while an expert would wait for the step's end."""
+    start, at_work = 0, "SELECT 1 FROM annotation_pair WHERE held_until > %(now)s LIMIT 1"
+    while start < len(items):
+        crowded = connection.vendor == "sqlite" and query(at_work, now=timezone.now())
+        end = start + (ROWS_BESIDE_EXPERTS if crowded else ROWS_PER_WRITE)
+        yield items[start:end]
+        start = end
 
 
 def query(sql: str, **parameters: Any) -> list[tuple]:

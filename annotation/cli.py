@@ -1,7 +1,6 @@
 """The `intentloom` command. Only the chosen subcommand is imported, so that help comes at once."""
 
 import argparse
-import gc
 import os
 import sys
 from importlib import import_module
@@ -27,13 +26,6 @@ def start_django() -> None:
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotation.settings")
     django.setup()
-
-
-def favour_short_work() -> None:
-    """For the server and the worker, whose threads mix long computations with work that someone is waiting for."""
-    # After each query, a thread waits this long for one that computes to give way. The default is 5 ms.
-    sys.setswitchinterval(0.0005)
-    gc.freeze()  # or each full collection would stop every thread to go through all that was imported
 
 
 def main(argv: list[str] | None = None) -> int:

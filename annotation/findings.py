@@ -28,6 +28,8 @@ CHECKED = (*DOUBTS, OVERLAP, TWO_TOPICS, TOO_FEW, PROPOSAL, STRAYS)
 # From a person: `answer`.
 FLAGGED = "flagged"
 
+FINDINGS_PER_WRITE = 100  # through the ORM, a finding costs several times what a row does in `bulk`
+
 
 def key(
     kind: str, *, utterance: int | None = None, intents: Sequence[int | None] = (), answer: int | None = None
@@ -74,11 +76,11 @@ def replace(
     fields = ["kind", "score", "utterance_id", "intent_id", "suggestion_id", "details"]
     stored = {k: rest for k, *rest in project.findings.filter(kind__in=kinds).values_list("key", *fields)}
     fresh = {finding.key: finding for finding in found}
-    for keys in bulk.chunks(list(stored.keys() - fresh.keys())):
+    for keys in bulk.portions(list(stored.keys() - fresh.keys())):
         with step():
             project.findings.filter(key__in=keys).delete()
     changed = [finding for k, finding in fresh.items() if [getattr(finding, f) for f in fields] != stored.get(k)]
-    for chunk in bulk.chunks(changed, 500):
+    for chunk in bulk.chunks(changed, FINDINGS_PER_WRITE):
         with step():
             Finding.objects.bulk_create(
                 chunk, update_conflicts=True, update_fields=fields, unique_fields=["project", "key"]

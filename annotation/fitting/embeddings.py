@@ -53,7 +53,7 @@ def embed(
 
             vectors = encoder.encode([text for _, text in chunk], report).astype("<f2")
             known |= {pk: vector.tobytes() for (pk, _), vector in zip(chunk, vectors, strict=True)}
-            for part in bulk.chunks(chunk):
+            for part in bulk.portions(chunk):
                 with run.step():
                     # A text may have been corrected or erased while it was being encoded.
                     now = dict(Utterance.objects.filter(pk__in=[pk for pk, _ in part]).values_list("pk", "text"))

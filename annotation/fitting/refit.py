@@ -61,7 +61,7 @@ def run(run: Run) -> None:
                 run.project, {intents[c]: description for c, description in described.items()}, snapshot
             )
         urgent, others = _changed_labels(run.project, snapshot, fit, intents, engine.anchors)
-        for chunk in chain(bulk.chunks(urgent), takewhile(lambda _: not _overtaken(run), bulk.chunks(others))):
+        for chunk in chain(bulk.portions(urgent), takewhile(lambda _: not _overtaken(run), bulk.portions(others))):
             with step():
                 bulk.update(Utterance, ["intent_id", "origin", "confidence", "group"], chunk)
         estimate = asdict(engine.loop.estimate()) | {"intents": len(described), "error_rates": fit.error_rates}

@@ -71,7 +71,7 @@ def _clear_unfinished(run: Run) -> None:
         SourceRow.objects.filter(batch__project=project, batch__status=Import.Status.PENDING),
         project.all_utterances.filter(pk__gt=project.last_utterance),
     ):
-        for chunk in bulk.chunks(list(leftovers.values_list("pk", flat=True))):
+        for chunk in bulk.portions(list(leftovers.values_list("pk", flat=True))):
             with run.step():
                 leftovers.model.objects.filter(pk__in=chunk).delete()
 
@@ -95,7 +95,7 @@ def run_undo(run: Run) -> None:
 
 def resettle(run: Run, ids: list[int]) -> None:
     """Settle these utterances in short steps, then ask for all that follows a change of the project's rows."""
-    for chunk in bulk.chunks(ids):
+    for chunk in bulk.portions(ids):
         with run.step():
             run.project.revise()
             labels.settle(run.project, chunk)

@@ -69,7 +69,7 @@ class Writer:
         claims = [(state, self.intents.get(name or "")) for state, name in map(self.trusted, records)]
         self.write_utterances(claims)
         columns = ["batch_id", "utterance_id", "number", "text", "label", "spans", "columns", "state", "intent_id"]
-        for chunk in bulk.chunks(range(len(records))):
+        for chunk in bulk.portions(range(len(records))):
             rows = [(self.batch.pk, self.ids[self.keys[i]], *_cells(records[i]), *claims[i]) for i in chunk]
             with self.run.step(progress=0.5 + 0.45 * chunk[-1] / len(records)):
                 bulk.insert(SourceRow, columns, rows)
@@ -122,13 +122,15 @@ class Writer:
                 if label := labels.trusted_label(*claim, Origin.IMPORT, roots):
                     given[key].add(label)
         columns = ["project_id", "key", "text", "folded", "corrected", *Label._fields]
-        for number, chunk in enumerate(bulk.chunks(list(texts))):
+        done = 0
+        for chunk in bulk.portions(list(texts)):
             rows = [
                 (self.project.pk, key, texts[key], fold(texts[key]), False, *(labels.only(given[key]) or UNLABELLED))
                 for key in chunk
             ]
-            with self.run.step(progress=0.5 * number * bulk.ROWS_PER_WRITE / len(texts)):
+            with self.run.step(progress=0.5 * done / len(texts)):
                 bulk.insert(Utterance, columns, rows)
+            done += len(chunk)
         self.ids |= self.project.all_utterances.filter(pk__gt=self.project.last_utterance).values_list("key", "pk")
 
     def publish(self) -> None:
