@@ -1,4 +1,4 @@
-"""Small array operations that the engine's parts share."""
+"""Small array operations that the engine and the audit share."""
 
 import numpy as np
 from scipy.sparse import csr_matrix

@@ -5,11 +5,16 @@ Rows are positions in the list of texts. This module loads no numeric library.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     import numpy as np
+
+# Memory grows with intents times rows, and with their square. Real sets stay far below; a column of identifiers that
+# was taken for intents does not.
+MOST_INTENTS = 5000
 
 
 class Answer(NamedTuple):
@@ -68,3 +73,18 @@ class Estimate:
     high: float
     gain: float  # what 100 more answers would add to the accuracy
     can_stop: bool
+
+
+def labelled_rows(intents: Iterable[str | None]) -> dict[int, str]:
+    """The intent of each row that has one. An empty cell, read as "" by csv and as NaN by pandas, counts as None."""
+    labelled = {row: name for row, name in enumerate(intents) if name is not None and name == name and name != ""}
+    check_intents(labelled.values())
+    return labelled
+
+
+def check_intents(names: Iterable[str]) -> None:
+    if (count := len(set(names))) > MOST_INTENTS:
+        raise ValueError(
+            f"There are {count:,} different intents, and the limit is {MOST_INTENTS:,}. "
+            "Check that the right column was read as the intent."
+        )

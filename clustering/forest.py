@@ -20,10 +20,11 @@ def components(size: int, i: np.ndarray, j: np.ndarray) -> np.ndarray:
 class Forest:
     """A shallow spanning tree of each component. A node's branch is the node and everything below it.
 
-    A tree hangs from its pinned node if it has one, or else from its best linked node.
+    A tree hangs from its pinned node if it has one, or else from its best linked node. Nodes that would lie below
+    `deepest` hang side by side at that depth instead.
     """
 
-    def __init__(self, i: np.ndarray, j: np.ndarray, pinned: np.ndarray) -> None:
+    def __init__(self, i: np.ndarray, j: np.ndarray, pinned: np.ndarray, deepest: int | None = None) -> None:
         size = len(pinned)
         part = components(size, i, j)
         order = np.lexsort((-np.bincount(np.concatenate([i, j]), minlength=size), ~pinned))
@@ -34,6 +35,10 @@ class Forest:
         self.parent = np.maximum(parent, -1)
         # The last entry serves index -1, which stands above every root.
         self.depth = np.append(depth, -1).astype(int)
+        if deepest:
+            while (deep := self.depth[self.parent] >= deepest).any():
+                self.parent[deep] = self.parent[self.parent[deep]]
+            self.depth = self.depth.clip(max=deepest)
         self._children = np.argsort(self.parent, kind="stable")
         self._first = np.searchsorted(self.parent[self._children], np.arange(size + 1))
 

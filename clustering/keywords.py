@@ -11,6 +11,7 @@ import numpy as np
 import regex
 import scipy.sparse as sp
 
+from clustering import arrays
 from clustering.language import UNSPACED, stemmer, stop_words
 
 KEYWORDS = 5
@@ -61,7 +62,7 @@ class Describer:
     """Reads the texts once, so that describing them again after each refit is quick."""
 
     def __init__(self, texts: Sequence[str], language: str) -> None:
-        self._texts = texts
+        self._texts = list(texts)
         self._joiner = "・" if language in ("ja", "zh") else ", "
         pattern = regex.compile(PATTERNS.get(language, WORD), regex.V1)
         ignored = {word.rstrip("'") for word in stop_words(language)} | set(FILLER.get(language, "").split())
@@ -95,11 +96,10 @@ class Describer:
     def describe(self, labels: Sequence[int] | np.ndarray, vectors: np.ndarray) -> dict[int, Description]:
         """A description of each cluster, under names that all differ; rows labelled -1 are in none."""
         labels = np.asarray(labels)
-        rows = np.flatnonzero(labels >= 0)
-        if not len(rows):
+        clusters, sizes = np.unique(labels[labels >= 0], return_counts=True)
+        if not len(clusters):
             return {}
-        clusters, codes, sizes = np.unique(labels[rows], return_inverse=True, return_counts=True)
-        members = sp.csr_matrix((np.ones(len(rows), np.float32), (codes, rows)), shape=(len(clusters), len(labels)))
+        members = arrays.members(np.where(labels >= 0, np.searchsorted(clusters, labels), -1), len(clusters))
         centres = members @ vectors
         words, phrases = self._words.best(members, KEYWORDS), self._phrases.best(members, KEYWORDS)
 
@@ -107,9 +107,7 @@ class Describer:
         taken: set[str] = set()
         for code in np.argsort(-sizes, kind="stable"):  # the largest cluster has the first choice of name
             inside = members.indices[members.indptr[code] : members.indptr[code + 1]]
-            own = vectors[inside]
-            lengths = np.sqrt(np.einsum("ij,ij->i", own, own)).clip(1e-9)
-            representative = int(inside[np.argmax(own @ centres[code] / lengths)])
+            representative = int(inside[np.argmax(arrays.unit(vectors[inside]) @ centres[code])])
             names = self._names(words[code], phrases[code], len(inside), self._texts[representative])
             name = next(name for name in names if name.casefold() not in taken)
             taken.add(name.casefold())

@@ -13,6 +13,10 @@ from clustering.forest import Forest
 from clustering.odds import Signs, log_odds
 from clustering.placement import Placement
 
+# Time and memory grow with nodes times depth. The engine's own questions make far shallower trees than this, but
+# imported answers can chain a whole intent, each row to the next.
+DEEPEST = 64
+
 
 class Links:
     """A node is an anchor, or all the trusted rows of an intent. A branch is named by its top node."""
@@ -25,7 +29,7 @@ class Links:
         self.node[clusters.anchors] = nodes
         inside = (clusters.anchored[votes.i] >= 0) & (groups.of[votes.i] == groups.of[votes.j])
         a, b, same = self.node[votes.i[inside]], self.node[votes.j[inside]], votes.same[inside]
-        self.forest = Forest(a[same], b[same], groups.trusted[self.rows])
+        self.forest = Forest(a[same], b[same], groups.trusted[self.rows], DEEPEST)
         self.branches = np.flatnonzero(self.forest.parent >= 0)
         pair, branch, _ = self.forest.crossings(a, b)
         self.hold = np.bincount(branch, votes.weight[inside][pair], len(self.rows))[self.branches]

@@ -8,7 +8,7 @@ from numbers import Integral
 
 import numpy as np
 
-from clustering.evidence import Answer, Estimate, Evidence, Fit
+from clustering.evidence import Answer, Estimate, Evidence, Fit, check_intents, labelled_rows
 
 Pair = tuple[int, int]
 
@@ -20,8 +20,7 @@ class Loop(ABC):
         if intents is not None and len(intents) != rows:
             raise ValueError(f"There are {rows} texts but {len(intents)} intents; give None for a text without one.")
         self.rows = rows
-        labelled = enumerate(() if intents is None else intents)
-        self.evidence = Evidence(intents={row: intent for row, intent in labelled if intent is not None})
+        self.evidence = Evidence(intents={} if intents is None else labelled_rows(intents))
         self._asked: set[Pair] = set()
         self._fit: Fit | None = None
 
@@ -70,6 +69,7 @@ class Loop(ABC):
         answers = [Answer(*self._pair(i, j), same, expert) for i, j, same, expert in evidence.answers]
         for rows in evidence.intents, evidence.aside, evidence.doubted:
             self._check_rows(rows)
+        check_intents(evidence.intents.values())
         if start is not None:
             start = np.asarray(start)
             if start.shape != (self.rows,) or (self.rows and start.dtype.kind not in "iu"):

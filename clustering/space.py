@@ -15,13 +15,12 @@ from scipy.sparse import csr_matrix, diags
 from scipy.spatial.distance import squareform
 
 from clustering.arrays import CHUNK, dots, members, unit
+from clustering.neighbours import nearest
 
 Progress = Callable[[int, int], object]
 
 FORMAT = 1
 NEIGHBOURS = 10
-# Up to here every row is compared with every other, a chunk at a time; beyond, an index finds the neighbours.
-EXACT_ROWS = 12_000
 # Ward's linkage is quadratic, so it sees a sample; the other rows join the nearest centre.
 WARD_ROWS = 5000
 MOST_CELLS = 400
@@ -67,7 +66,7 @@ class Space:
         vectors = unit(np.asarray(vectors, np.float32))
         order = np.random.default_rng(seed).permutation(len(vectors))
         report(1, 4)
-        neighbours = _neighbours(vectors, order)
+        neighbours = _neighbours(vectors, seed)
         around = _walk(vectors, neighbours) @ vectors
         report(2, 4)
         cells = _cells(unit(vectors + around), order[:WARD_ROWS])
@@ -134,20 +133,11 @@ class Space:
         return (dots(self.smooth[i], self.smooth[j]) + 0.1).clip(0, 1)
 
 
-def _neighbours(vectors: np.ndarray, order: np.ndarray) -> np.ndarray:
+def _neighbours(vectors: np.ndarray, seed: int) -> np.ndarray:
     rows, count = len(vectors), max(0, min(NEIGHBOURS, len(vectors) - 1))
     if not count:
         return np.empty((rows, 0), np.int32)
-    import faiss
-
-    index: faiss.Index = faiss.IndexFlatIP(vectors.shape[1])
-    if rows > EXACT_ROWS:
-        lists = int(2 * rows**0.5)
-        index = listed = faiss.IndexIVFFlat(index, vectors.shape[1], lists, faiss.METRIC_INNER_PRODUCT)
-        listed.cp.min_points_per_centroid, listed.nprobe = 1, 8
-        listed.train(vectors[order[: 40 * lists]])
-    index.add(vectors)
-    found = index.search(vectors, count + 1)[1]
+    found = nearest(vectors, count + 1, seed)[1]
     own = np.arange(rows)[:, None]
     # A row is not its own neighbour, unless the index found too few others; among equal rows it need not come first.
     found = np.take_along_axis(found, np.argsort(found == own, axis=1, kind="stable"), axis=1)[:, :count]

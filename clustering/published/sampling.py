@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .constraints import Constraints
+from clustering.loop import Pair
 
-Pair = tuple[int, int]
+from .constraints import Constraints
 
 # Ranked pairs are sifted this many at a time: early rounds fill a batch from the first lot.
 LOT = 8192

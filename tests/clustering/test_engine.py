@@ -3,7 +3,7 @@
 import csv
 import subprocess
 import sys
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -61,7 +61,7 @@ def test_a_long_list_is_distinct_repeatable_and_begins_like_a_short_one(loop):
 
 
 def test_the_index_of_a_large_project_finds_most_of_the_true_neighbours(space, monkeypatch):
-    monkeypatch.setattr("clustering.space.EXACT_ROWS", 100)
+    monkeypatch.setattr("clustering.neighbours.EXACT_ROWS", 100)
     found = Space.from_vectors(space.vectors).neighbours
     assert (found[:, :, None] == space.neighbours[:, None]).any(axis=2).mean() > 0.85
 
@@ -103,6 +103,29 @@ def test_intents_that_the_trusted_labels_lack_are_found(space):
     assert np.mean([name is None for name in named[TRUTH >= 6]]) > 0.7
     assert after(loop, 100).accuracy > 0.88
     assert not any(intents[i] and intents[j] for i, j, _, _ in loop.evidence.answers)
+
+
+def test_an_empty_cell_is_no_trusted_label(space):
+    intents = ["first", "", "", np.nan, np.nan] + [None] * (len(space) - 5)
+    assert list(InteractiveClustering(None, intents=intents, space=space).fit().intents.values()) == ["first"]
+
+
+def test_too_many_intents_are_refused(loop, monkeypatch):
+    monkeypatch.setattr("clustering.evidence.MOST_INTENTS", 2)
+    with pytest.raises(ValueError, match="3 different intents"):
+        loop.update(Evidence(intents=dict(enumerate("xyz"))))
+
+
+def test_answers_that_chain_a_whole_intent_take_memory_in_step_with_its_rows(loop, monkeypatch):
+    monkeypatch.setattr("clustering.links.DEEPEST", 3)
+    for intent in np.unique(TRUTH):
+        for i, j in pairwise(np.flatnonzero(intent == np.asarray(TRUTH))):
+            loop.answer(i, j, True)
+    for i, j in combinations(np.unique(TRUTH, return_index=True)[1], 2):
+        loop.answer(i, j, False)
+    assert adjusted_rand_score(TRUTH, loop.labels()) == 1
+    assert loop.links.within.nnz <= 3 * loop.rows
+    assert np.isfinite(loop.estimate().accuracy) and (loop.fit().confidence > 0).all()
 
 
 def test_a_fully_trusted_project_has_nothing_to_ask(space):

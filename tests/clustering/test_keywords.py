@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 
 from clustering.keywords import Describer, describe
 
@@ -55,3 +56,8 @@ def test_japanese_keywords_are_words():
 def test_a_word_of_one_text_does_not_name_a_cluster():
     texts = ["560001", "110092", "400050", "700016", "deliver in Vidisha"]
     assert describe(texts, [0] * 5, np.ones((5, 1), "f4"), "en")[0].name == "560001"
+
+
+def test_a_pandas_column_is_read_by_position():
+    described = describe(pd.Series(["Why?", "How?"], index=[1, 0]), [0, 1], np.eye(2), "en")
+    assert [description.name for description in described.values()] == ["Why?", "How?"]
