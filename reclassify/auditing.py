@@ -9,7 +9,7 @@ import numpy as np
 from clustering.encoder import Encoder
 from reclassify import intents as whole_intents
 from reclassify import mislabels, ridge, thesis
-from reclassify.corpus import Corpus, coded, commonest, members, read
+from reclassify.corpus import Corpus, coded, commonest, read, rows_by_code
 from reclassify.method import Method
 from reclassify.model import Strangeness
 from reclassify.results import Finding, Kind, Reason, Report
@@ -86,7 +86,7 @@ def examine(
         method=method,
     )
     pairs, claim_of = np.unique(np.c_[corpus.place, given], axis=0, return_inverse=True)
-    claims = _Claims(pairs[:, 0], pairs[:, 1], [rows[sources].tolist() for sources in members(claim_of)], names)
+    claims = _Claims(pairs[:, 0], pairs[:, 1], [rows[sources].tolist() for sources in rows_by_code(claim_of)], names)
     small = whole_intents.too_few(claims.codes, claims.sources, names) if intents_too else []
     if len(names) == 1:
         return Report([], small)
@@ -185,7 +185,7 @@ def _rivals(leading: tuple[np.ndarray, np.ndarray], claims: _Claims) -> tuple[np
 def _with_twins(verdicts: dict[int, _Verdict], claims: _Claims) -> dict[int, _Verdict]:
     """One text under two intents is always a finding: a wrong label if the set tells which, or else a doubt."""
     verdicts = dict(verdicts)
-    for twins in (group for group in members(claims.rows) if len(group) > 1):
+    for twins in (group for group in rows_by_code(claims.rows) if len(group) > 1):
         losers = {claim: verdicts[claim] for claim in twins if claim in verdicts}
         losers = {claim: verdict for claim, verdict in losers.items() if verdict.kind == "mislabelled"}
         standing = [claim for claim in twins if claim not in losers]
@@ -207,7 +207,7 @@ def _explained(verdicts: dict[int, _Verdict], claims: _Claims, space: Space) -> 
     suspect = np.zeros(len(claims.rows), np.float32)
     suspect[[claim for claim, verdict in verdicts.items() if verdict.kind == "mislabelled"]] = 2
     nearest: list[tuple[int, ...]] = [()] * len(asked)
-    for cells, inside in zip(members(wanted), members(claims.codes), strict=False):
+    for cells, inside in zip(rows_by_code(wanted), rows_by_code(claims.codes), strict=False):
         for block in blocks(len(cells)):
             askers = asked[cells[block]]
             # An example that is itself suspect is poor evidence, so it comes last.

@@ -10,10 +10,10 @@ import scipy.sparse as sp
 from scipy.special import expit, logit
 
 from clustering.encoder import Encoder
-from clustering.terms import Terms
+from clustering.terms import BUCKETS, Terms
 from reclassify import ridge
 from reclassify.corpus import coded, commonest, read
-from reclassify.model import Model
+from reclassify.model import USUAL_WEIGHTS, Model
 from reclassify.results import Guess, Prediction, TooFewExamples
 from reclassify.space import Features, Space
 
@@ -172,6 +172,10 @@ def _restored(header: dict, arrays: dict[str, np.ndarray]) -> tuple[Features, Mo
         arrays["dense"].shape != dense_shape
         or rows != sparse.shape[0]
         or columns - len(header["intents"]) not in (0, 1)
+        or terms.idf.shape != terms.buckets.shape
+        or arrays["strangeness"].shape != USUAL_WEIGHTS.shape
+        or not ((terms.buckets >= 0) & (terms.buckets < 2 * BUCKETS)).all()
+        or not ((arrays["dense_terms"] >= 0) & (arrays["dense_terms"] < len(terms.buckets))).all()
     ):
         raise ValueError("The arrays do not fit together.")
     landmarks = Space(arrays["dense"].astype(np.float32), sparse)

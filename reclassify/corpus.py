@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clustering.arrays import best_by_label, unit
 from clustering.encoder import Encoder
+from clustering.evidence import labelled_rows
 from clustering.language import load_pipeline, stemmer, stop_words
 from clustering.terms import LONGEST_TEXT, TOKEN
 from reclassify.method import Method
@@ -36,10 +38,10 @@ def read(
 ) -> Corpus:
     """Prepare the given `rows` of the texts, or all.
 
-    `embeddings` has a row per text and is used as it is, except that `encoder`, if there is one, encodes again the
+    `embeddings` has a row per text and spares the encoding, except that `encoder`, if there is one, encodes again the
     texts that a synonym changes.
     """
-    method = method or Method()
+    method, texts = method or Method(), list(texts)  # a pandas column would be indexed by its labels
     if embeddings is not None and len(embeddings) != len(texts):
         raise ValueError(f"There are {len(texts)} texts but {len(embeddings)} embeddings.")
     rows = np.arange(len(texts)) if rows is None else np.asarray(rows, int)
@@ -58,6 +60,9 @@ def read(
         embeddings = (encoder or Encoder(language=language)).encode(folded)
     else:
         embeddings = np.asarray(embeddings, np.float32)[rows[first]]
+        if embeddings.ndim != 2 or not np.isfinite(embeddings).all():
+            raise ValueError("The embeddings must be a table of finite numbers, with one row per text.")
+        embeddings = unit(embeddings)
         if encoder and (changed := [at for at, text in enumerate(folded) if text != written[at]]):
             embeddings[changed] = encoder.encode([folded[at] for at in changed])
     return Corpus(written, _reduced(folded, language, method), embeddings, place, language)
@@ -67,7 +72,7 @@ def coded(texts: Sequence[str], intents: Sequence[str | None]) -> tuple[np.ndarr
     """The rows that have an intent, the intents' names in order, and each such row's position among the names."""
     if len(texts) != len(intents):
         raise ValueError(f"There are {len(texts)} texts but {len(intents)} intents.")
-    labelled = {row: intent for row, intent in enumerate(intents) if intent is not None}
+    labelled = labelled_rows(intents)
     names = sorted(set(labelled.values()))
     code_of = {name: code for code, name in enumerate(names)}
     return np.array(list(labelled), int), names, np.array([code_of[name] for name in labelled.values()], int)
@@ -76,11 +81,10 @@ def coded(texts: Sequence[str], intents: Sequence[str | None]) -> tuple[np.ndarr
 def commonest(place: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """The intent that each distinct text is most often under."""
     pairs, counts = np.unique(np.c_[place, codes], axis=0, return_counts=True)
-    pairs = pairs[np.lexsort((-counts, pairs[:, 0]))]
-    return pairs[np.unique(pairs[:, 0], return_index=True)[1], 1]
+    return pairs[best_by_label(pairs[:, 0], counts), 1]
 
 
-def members(codes: np.ndarray, count: int = 0) -> list[np.ndarray]:
+def rows_by_code(codes: np.ndarray, count: int = 0) -> list[np.ndarray]:
     """The rows of each code, for at least `count` codes."""
     return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes, minlength=count))[:-1])
 
@@ -89,7 +93,7 @@ def even_sample(codes: np.ndarray, most: int, seed: int = 0) -> np.ndarray:
     """At most `most` rows, in order. Large intents give up rows first, so that small ones stay whole."""
     shuffled = np.random.default_rng(seed).permutation(len(codes))
     turn = np.empty(len(codes), int)
-    for rows in members(codes[shuffled]):
+    for rows in rows_by_code(codes[shuffled]):
         turn[rows] = np.arange(len(rows))
     return np.sort(shuffled[np.argsort(turn, kind="stable")[:most]])
 

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from clustering.keywords import describe
-from reclassify.corpus import Corpus, members
+from reclassify.corpus import Corpus, rows_by_code
 from reclassify.results import IntentFinding
 from reclassify.space import Space
 
@@ -26,7 +26,7 @@ TOPIC_LIKENESS = 0.6
 def too_few(codes: np.ndarray, sources: list[list[int]], names: list[str]) -> list[IntentFinding]:
     found = [
         IntentFinding("too_few", (name,), 1 - len(rows) / FEWEST_EXAMPLES, (_sourced(rows, sources),))
-        for name, rows in zip(names, members(codes), strict=True)
+        for name, rows in zip(names, rows_by_code(codes), strict=True)
         if len(rows) < FEWEST_EXAMPLES
     ]
     return _surest_first(found)
@@ -36,7 +36,7 @@ def overlaps(
     codes: np.ndarray, first_choice: np.ndarray, sources: list[list[int]], names: list[str]
 ) -> list[IntentFinding]:
     """Pairs of intents whose utterances the model, not told their labels, often takes for each other's."""
-    intents = members(codes, len(names))
+    intents = rows_by_code(codes, len(names))
     confused = Counter(map(tuple, np.sort(np.c_[codes, first_choice][codes != first_choice]).tolist()))
     found = []
     for pair, count in confused.items():
@@ -55,7 +55,7 @@ def two_topics(
     corpus: Corpus, space: Space, codes: np.ndarray, sound: np.ndarray, sources: list[list[int]], names: list[str]
 ) -> list[IntentFinding]:
     """Intents that fall into halves further apart than neighbouring intents are. Only `sound` rows are looked at."""
-    intents = [sound[rows] for rows in members(codes[sound], len(names))]
+    intents = [sound[rows] for rows in rows_by_code(codes[sound], len(names))]
     usual = _neighbour_likeness(space[sound], codes[sound], len(names))
     if not len(usual) or (bar := TOPIC_LIKENESS * np.quantile(usual, TOPIC_QUANTILE)) <= 0:
         return []

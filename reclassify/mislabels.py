@@ -24,6 +24,8 @@ DECOY_ROWS = 8000
 EXAMPLES_PER_INTENT = 400
 # Only the starting point: a first fit is spared the labels that another intent beats by this much.
 FIRST_MARGIN = 0.3
+# In an intent of fewer examples than this, a right label often has no near example.
+MANY_EXAMPLES = 20
 REFITS = 2
 FOLDS = 4
 # The regression's second-order terms are scaled by this, so that its boundary bends only where many rows ask for it.
@@ -53,8 +55,9 @@ def judge(
     """Weigh each claim that `rows[i]` has the intent `claims[i]`. `codes` holds one intent per row, out of `count`."""
     scores, rng = ridge.left_out(codes, count), np.random.default_rng(seed)
     first_choice = scores.argmax(axis=1)
+    sizes = np.bincount(claims)[claims]
     # The only example of an intent has nothing to vouch for it, which says nothing against it.
-    testable = np.bincount(claims, minlength=count)[claims] > 1
+    testable = sizes > 1
     primary = np.flatnonzero(claims == codes[rows])
     teachers = rng.permutation(rows[primary[testable[primary]]])[:DECOY_ROWS]
     if not len(teachers):
@@ -62,7 +65,7 @@ def judge(
     relatives = _relatives(space, codes, count)
     wrong = testable * (scores.max(axis=1)[rows] - scores[rows, claims] > FIRST_MARGIN).astype(float)
     fitted = codes
-    for _ in range(REFITS):
+    for turn in range(REFITS):
         corrected = np.where(wrong[primary] > 0.5, scores.argmax(axis=1), codes)
         if (corrected != fitted).any():
             del scores  # rows times intents: not to be held twice
@@ -71,6 +74,12 @@ def judge(
         decoy_rows = np.tile(teachers, max(DECOYS, FEWEST_DECOYS // len(teachers)))
         decoys = relatives[fitted[decoy_rows], (count ** rng.random(len(decoy_rows))).astype(int) - 1]
         support = _support(space, fitted, scores, np.r_[rows[testable], decoy_rows], np.r_[claims[testable], decoys])
+        if turn == 0 and len(ridge.landmarks) < len(space):
+            # With few landmarks per intent, scores are too low for most errors to miss by the margin, and errors that
+            # start out trusted teach the regression that they are normal. Nearest examples do not depend on landmarks.
+            score, rival_score, nearest, rival_nearest = support[: testable.sum()].T
+            beaten = (rival_score > score) & (rival_nearest - nearest > FIRST_MARGIN)
+            wrong[np.flatnonzero(testable)[beaten & (sizes[testable] >= MANY_EXAMPLES)]] = 1
         wrong[testable] = _chances(support, wrong[testable])
     return Judgement(wrong, fitted, scores, first_choice)
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import log_expit, log_softmax, softmax
 
-from reclassify.corpus import members
+from reclassify.corpus import rows_by_code
 from reclassify.ridge import Ridge, kernel
 from reclassify.space import Space, blocks, closest, leaders, positions
 
@@ -31,7 +31,7 @@ class Strangeness:
     @classmethod
     def fit(cls, ridge: Ridge, space: Space, codes: np.ndarray, scores: np.ndarray, seed: int = 0) -> "Strangeness":
         """`scores` are left-out ones under `codes`."""
-        rng, intents = np.random.default_rng(seed), members(codes, scores.shape[1])
+        rng, intents = np.random.default_rng(seed), rows_by_code(codes, scores.shape[1])
         examples, own = space[ridge.landmarks], positions(ridge.landmarks, len(space))
         per_intent = max(10, CALIBRATION_ROWS // len(intents))
         hidden, hidden_scores = [], []

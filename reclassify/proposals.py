@@ -3,24 +3,23 @@
 from dataclasses import dataclass
 from itertools import count
 
-import faiss
 import numpy as np
 import scipy.sparse as sp
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 from sklearn.preprocessing import normalize
 
+from clustering.arrays import members
 from clustering.keywords import describe
+from clustering.neighbours import nearest
 from reclassify import thesis
-from reclassify.corpus import Corpus, even_sample, members
+from reclassify.corpus import Corpus, even_sample, rows_by_code
 from reclassify.method import Method
 from reclassify.results import Elbow, Proposal
-from reclassify.space import blocks, one_hot
+from reclassify.space import blocks
 
 NEIGHBOURS = 10
 SMOOTHING_STEPS = 4
-EXACT_NEIGHBOURS = 20_000
-CELLS_SEARCHED = 6
 # Linkage is quadratic: it runs on a sample of this size, and the other rows join the nearest cluster.
 LINKAGE_ROWS = 5000
 # A proposal takes this many rows, repeats included, and this many different texts.
@@ -41,15 +40,9 @@ class Graph:
     weights: sp.csr_matrix
 
     @classmethod
-    def of(cls, vectors: np.ndarray) -> "Graph":
-        rows, width = vectors.shape
-        index: faiss.Index = faiss.IndexFlatIP(width)
-        if rows > EXACT_NEIGHBOURS:
-            index = cells = faiss.IndexIVFFlat(index, width, int(rows**0.5), faiss.METRIC_INNER_PRODUCT)
-            cells.nprobe = CELLS_SEARCHED
-            cells.train(vectors)
-        index.add(vectors)
-        similarities, neighbours = index.search(vectors, min(rows, NEIGHBOURS + 1))
+    def of(cls, vectors: np.ndarray, seed: int) -> "Graph":
+        rows = len(vectors)
+        similarities, neighbours = nearest(vectors, min(rows, NEIGHBOURS + 1), seed)
         found = neighbours >= 0
         ties = (similarities[found].clip(1e-3) ** 2, (np.nonzero(found)[0], neighbours[found]))
         return cls(vectors, sp.csr_matrix(ties, shape=(rows, rows)))
@@ -91,7 +84,7 @@ def propose(
         smoothed = graph.smoothed()
         clusters = _linked(smoothed[texts], _height(smoothed[examples], codes[examples], seed), seed)
         least_rows, least_texts = FEWEST_ROWS, FEWEST_TEXTS
-        intents = [examples[rows] for rows in members(codes[examples]) if len(rows) > 1]
+        intents = [examples[rows] for rows in rows_by_code(codes[examples]) if len(rows) > 1]
         # Once centred, all that is foreign to the corpus looks somewhat alike, so the raw embeddings are asked too.
         for view in (graph.vectors, corpus.embeddings):
             if view is not None:
@@ -99,14 +92,14 @@ def propose(
                 bars.append((view, LEAST_COHESION * float(usual)))
 
     labels, typical, repeats = np.full(len(texts), -1), np.zeros(len(texts)), np.bincount(text_of)
-    for cluster, inside in enumerate(members(clusters)):
+    for cluster, inside in enumerate(rows_by_code(clusters)):
         for view, bar in bars:
             inside = inside[_typicality(view[texts[inside]]) >= bar]
         if len(inside) >= least_texts and repeats[inside].sum() >= least_rows:
             labels[inside], typical[inside] = cluster, _typicality(vectors[inside])
 
     described = describe([corpus.texts[text] for text in texts], labels, vectors, corpus.language)
-    rows_of, taken, found = members(labels[text_of] + 1), {name.casefold() for name in names}, []
+    rows_of, taken, found = rows_by_code(labels[text_of] + 1), {name.casefold() for name in names}, []
     for cluster in sorted(described, key=lambda cluster: -len(rows_of[cluster + 1])):
         rows, description = rows_of[cluster + 1], described[cluster]
         indices = tuple(pool[rows[np.argsort(-typical[text_of[rows]], kind="stable")]].tolist())
@@ -153,5 +146,5 @@ def _linked(vectors: np.ndarray, height: float, seed: int) -> np.ndarray:
     clusters = fcluster(_tree(vectors[sample]), height, "distance") - 1
     if len(sample) == len(vectors):
         return clusters
-    centres = normalize(one_hot(clusters, clusters.max() + 1).T @ vectors[sample])
+    centres = normalize(members(clusters, clusters.max() + 1) @ vectors[sample])
     return np.concatenate([(vectors[block] @ centres.T).argmax(axis=1) for block in blocks(len(vectors))])

@@ -3,10 +3,11 @@
 from abc import ABC, abstractmethod
 
 import numpy as np
-from scipy.linalg import blas, cholesky, lapack, solve, solve_triangular
+from scipy.linalg import blas, cholesky, lapack, solve_triangular
 
+from clustering.arrays import members
 from reclassify.corpus import even_sample
-from reclassify.space import Space, blocks, one_hot
+from reclassify.space import Space, blocks
 
 # The kernel is exp(SHARPNESS * (similarity - 1)). Accuracy is flat from 0.6 to 2.5.
 SHARPNESS = 1.2
@@ -83,7 +84,7 @@ class _Exact(Ridge):
         return self._residuals(codes, count) / self._penalty
 
     def _residuals(self, codes: np.ndarray, count: int) -> np.ndarray:
-        return np.ascontiguousarray((one_hot(codes, count).T @ self._complement).T)
+        return np.ascontiguousarray((members(codes, count) @ self._complement).T)
 
     def _solve_block(self, rows: np.ndarray, residuals: np.ndarray) -> np.ndarray:
         return np.linalg.solve(self._complement[np.ix_(rows, rows)], residuals)
@@ -107,21 +108,22 @@ class _Approximate(Ridge):
         self._roots.append(root)
 
     def weights(self, codes: np.ndarray, count: int) -> np.ndarray:
-        weights = (one_hot(codes, count).T @ self._factor).T
+        weights = (members(codes, count) @ self._factor).T
         for root in reversed(self._roots):
             weights = solve_triangular(root, weights, lower=True, trans="T")
         return weights
 
     def _residuals(self, codes: np.ndarray, count: int) -> np.ndarray:
-        residuals = self._factor @ -(one_hot(codes, count).T @ self._factor).T
+        residuals = self._factor @ -(members(codes, count) @ self._factor).T
         residuals[np.arange(len(codes)), codes] += 1
         return residuals
 
     def _solve_block(self, rows: np.ndarray, residuals: np.ndarray) -> np.ndarray:
         factor = self._factor[rows]
         identity = np.eye(min(factor.shape)) * (1 + JITTER / 100)
+        # Not scipy's solver: it has threads of its own, and in a loop the two libraries' threads wait for each other.
         if len(rows) <= factor.shape[1]:
-            return solve(identity - factor @ factor.T, residuals, assume_a="sym")
+            return np.linalg.solve(identity - factor @ factor.T, residuals)
         # Woodbury's identity keeps the system as small as the landmarks, however large the intent.
-        inner = solve(identity - factor.T @ factor, factor.T @ residuals, assume_a="sym")
+        inner = np.linalg.solve(identity - factor.T @ factor, factor.T @ residuals)
         return residuals + factor @ inner.astype(np.float32)

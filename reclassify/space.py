@@ -1,12 +1,14 @@
 """How alike two utterances are: the cosine of their embeddings, blended with that of their words."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 import scipy.sparse as sp
 
+from clustering.arrays import members, top
 from clustering.terms import Terms
-from reclassify.corpus import Corpus, members
+from reclassify.corpus import Corpus, rows_by_code
 
 # Accuracy is flat from 0.2 to 0.4.
 WORDS_SHARE = 0.33
@@ -14,6 +16,7 @@ WORDS_SHARE = 0.33
 DENSE_TERMS = 256
 MOST_TERMS = 200_000
 ROWS_PER_BLOCK = 2048
+EXAMPLES_PER_BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Space:
 
     def means(self, codes: np.ndarray, count: int) -> "Space":
         """The mean row of each code."""
-        shares = one_hot(codes, count).T.tocsr()
+        shares = members(codes, count)
         shares.data /= np.repeat(np.diff(shares.indptr), np.diff(shares.indptr))
         return Space(shares @ self.dense, shares @ self.sparse)
 
@@ -79,31 +82,32 @@ class Features:
 
 
 def closest(
-    space: Space,
-    rows: np.ndarray,
-    wanted: np.ndarray,
-    examples: Space,
-    codes: np.ndarray,
-    own: np.ndarray | None = None,
+    space: Space, rows: np.ndarray, wanted: np.ndarray, examples: Space, codes: np.ndarray, own: np.ndarray
 ) -> np.ndarray:
     """For each i, the similarity between `rows[i]` and the nearest of the examples whose code is `wanted[i]`.
 
     `own` gives each row of the space its position among the examples, or -1: a text is not its own neighbour.
     """
     found = np.zeros(len(rows), np.float32)
-    for cells, inside in zip(members(wanted), members(codes), strict=False):
+    for cells, inside in zip(rows_by_code(wanted), rows_by_code(codes), strict=False):
         if not len(cells) or not len(inside):
             continue
-        intent = examples[inside]
         asked, back = np.unique(rows[cells], return_inverse=True)
-        best = []
+        best = np.full(len(asked), -np.inf, np.float32)
         for block in blocks(len(asked)):
-            similarity = space[asked[block]].similarity(intent)
-            if own is not None:
-                similarity[own[asked[block], None] == inside] = 0
-            best.append(similarity.max(axis=1))
-        found[cells] = np.concatenate(best)[back]
+            askers = space[asked[block]]
+            for some in np.array_split(inside, ceil(len(inside) / EXAMPLES_PER_BLOCK)):
+                similarity = _similarity_to_few(askers, examples[some])
+                similarity[own[asked[block], None] == some] = 0
+                best[block] = np.maximum(best[block], similarity.max(axis=1))
+        found[cells] = best[back]
     return found
+
+
+def _similarity_to_few(rows: Space, few: Space) -> np.ndarray:
+    """A few texts of one intent have few terms between them, and share them so widely that a full table is quicker."""
+    terms = np.unique(few.sparse.indices)
+    return rows.dense @ few.dense.T + rows.sparse[:, terms] @ few.sparse[:, terms].T.toarray(order="C")
 
 
 def positions(chosen: np.ndarray, count: int) -> np.ndarray:
@@ -115,17 +119,8 @@ def positions(chosen: np.ndarray, count: int) -> np.ndarray:
 
 def leaders(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's `count` best columns, best first, and their scores."""
-    columns = np.empty((len(scores), min(count, scores.shape[1])), int)
-    for block in blocks(len(scores)):
-        left = scores[block].copy()
-        for rank in range(columns.shape[1]):
-            columns[block, rank] = left.argmax(axis=1)
-            left[np.arange(len(left)), columns[block, rank]] = -np.inf
+    columns = top(scores, count)
     return columns, np.take_along_axis(scores, columns, axis=1)
-
-
-def one_hot(codes: np.ndarray, count: int) -> sp.csr_matrix:
-    return sp.csr_matrix((np.ones(len(codes), np.float32), codes, np.arange(len(codes) + 1)), (len(codes), count))
 
 
 def blocks(rows: int) -> list[slice]:

@@ -53,6 +53,8 @@ def triage(
 
     `embeddings` has a row for each of `[*texts, *log, *out_of_scope]`. The other options are those of `audit`.
     """
+    if isinstance(log, str) or isinstance(out_of_scope, str):
+        raise TypeError("The log and the out-of-scope examples are lists of texts; for one text, pass [text].")
     method, taken_out = method or Method(), set(removed)
     if not all(0 <= row < len(texts) for row in taken_out):
         raise ValueError(f"The removed rows must be positions among the {len(texts)} labelled texts.")
@@ -166,6 +168,5 @@ def _by_thesis(corpus: Corpus, codes: np.ndarray, count: int, method: Method, se
 
 def _graph(corpus: Corpus, seed: int) -> proposals.Graph:
     words_only = corpus.embeddings is None
-    return proposals.Graph.of(
-        vectorise(corpus.wording, corpus.language, embeddings=corpus.embeddings, words_only=words_only, seed=seed)
-    )
+    vectors = vectorise(corpus.wording, corpus.language, embeddings=corpus.embeddings, words_only=words_only, seed=seed)
+    return proposals.Graph.of(vectors, seed)

@@ -4,11 +4,13 @@ import sys
 from dataclasses import asdict
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reclassify import Method, audit, examine
+from benchmarks.synthetic import utterances
+from reclassify import Method, audit, examine, ridge
 
 
 def spoil(data, rows):
@@ -123,6 +125,38 @@ def test_inputs_of_different_lengths_are_refused():
         audit(["a", "b"], ["x"])
     with pytest.raises(ValueError, match="2 texts but 3 embeddings"):
         audit(["a", "b"], ["x", "y"], embeddings=np.eye(3))
+
+
+def test_a_shuffled_table_with_empty_cells_is_read_by_position(data):
+    truth = spoil(data, [300])
+    table = pd.DataFrame({"text": data.texts, "intent": data.intents}, index=np.random.default_rng(0).permutation(480))
+    table.iloc[:20, 1], table.iloc[20:40, 1] = np.nan, ""
+    findings = audit(table.text, table.intent, embeddings=data.embeddings)
+    assert mislabelled(findings) == truth and min(finding.index for finding in findings) >= 40
+
+
+def test_embeddings_that_are_not_numbers_are_refused():
+    with pytest.raises(ValueError, match="finite numbers"):
+        audit(["a", "b"], ["x", "y"], embeddings=np.array([[1, 0], [0, np.nan]]))
+
+
+def test_a_column_of_identifiers_is_not_taken_for_intents():
+    names = [str(row) for row in range(5001)]
+    with pytest.raises(ValueError, match="5,001 different intents"):
+        audit(names, names)
+
+
+def test_wrong_labels_are_found_when_few_landmarks_make_all_scores_low(monkeypatch):
+    texts, truth = utterances(1500, 20)
+    rng = np.random.default_rng(0)
+    intents = np.where(rng.random(1500) < 0.2, rng.permutation(truth), truth)
+    # Scores as low as among 1,000 intents, on a set that is small enough for a test.
+    left_out, fit = ridge.Ridge.left_out, ridge.fit
+    monkeypatch.setattr(ridge.Ridge, "left_out", lambda *arguments: left_out(*arguments) / 5)
+    monkeypatch.setattr(ridge, "fit", lambda *arguments, seed: fit(*arguments, exact_rows=0))
+    monkeypatch.setattr(ridge, "LANDMARKS", 60)
+    found, spoilt = mislabelled(audit(texts, intents.tolist(), words_only=True)), np.flatnonzero(intents != truth)
+    assert len(found.keys() & set(spoilt)) >= 0.85 * max(len(spoilt), len(found))
 
 
 def test_a_budget_keeps_the_surest(data):

@@ -3,8 +3,10 @@ import json
 import numpy as np
 import pytest
 import safetensors.numpy
+from sklearn.svm import LinearSVC
 
 from reclassify import Classifier, TooFewExamples, validate
+from reclassify.validation import svm_predictions
 
 SPLIT = 400
 
@@ -59,8 +61,9 @@ def test_synonyms_and_out_of_scope_examples_travel_with_the_file():
 def test_a_damaged_or_newer_file_is_refused(classifier):
     raw = classifier.to_bytes()
     arrays = safetensors.numpy.load(raw)
-    wild = safetensors.numpy.save(arrays | {"sparse_columns": arrays["sparse_columns"] + 10**8})
-    for damaged in (b"", b"text,intent\n", raw[:-10], wild):
+    changes = [{name: arrays[name] + 10**8} for name in ("sparse_columns", "buckets", "dense_terms")]
+    changes += [{name: arrays[name][:-1]} for name in ("idf", "strangeness")]
+    for damaged in (b"", b"text,intent\n", raw[:-10], *(safetensors.numpy.save(arrays | change) for change in changes)):
         with pytest.raises(ValueError, match="damaged"):
             Classifier.from_bytes(damaged)
     header = json.dumps(json.loads(arrays["header"].tobytes()) | {"version": 99}).encode()
@@ -85,6 +88,15 @@ def test_validation_leads_from_a_confusion_to_its_rows(data):
     worst = result.confusions[0]
     assert (worst.intent, worst.taken_for) == (small, large) and set(worst.indices) <= set(moved)
     assert result.intents[0].intent == small and 0.95 < result.accuracy < 1 and result.examples == 480
+
+
+def test_the_svm_agrees_with_scikit_learn_even_where_the_classes_overlap():
+    rng = np.random.default_rng(0)
+    codes = 2 * rng.integers(12, size=1000)
+    rows = (0.1 * rng.normal(size=(24, 20))[codes] + 0.2 * rng.normal(size=(1000, 20))).astype(np.float32)
+    expected = LinearSVC().fit(rows[:500], codes[:500]).predict(rows[500:])
+    assert np.mean(expected == codes[500:]) < 0.8
+    assert np.mean(svm_predictions(rows[:500], codes[:500], rows[500:]) == expected) > 0.99
 
 
 def test_validation_is_not_flattered_by_copies(data):

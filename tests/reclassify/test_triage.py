@@ -22,7 +22,7 @@ def sort(data, hidden=(), extra=(), encoder=None, **options):
 def test_missing_intents_are_proposed_and_the_rest_is_sorted(data, sampled, monkeypatch):
     if sampled:  # the paths that a very long log takes
         monkeypatch.setattr(proposals, "LINKAGE_ROWS", 50)
-        monkeypatch.setattr(proposals, "EXACT_NEIGHBOURS", 100)
+        monkeypatch.setattr("clustering.neighbours.EXACT_ROWS", 100)
     hidden, truth = data.names[1:3], data.intents[HALF:]
     result = sort(data, hidden)
     assert np.mean([a == (None if b in hidden else b) for a, b in zip(result.intents, truth, strict=True)]) > 0.93
@@ -109,3 +109,18 @@ def test_one_small_new_intent_is_not_lost_in_a_log_of_known_ones(data):
     name = data.names[-1]
     [proposal] = sort(data, [name]).proposals
     assert {data.intents[HALF + row] for row in proposal.indices} == {name}
+
+
+def test_the_length_of_the_embeddings_does_not_matter(data, junk, encoder):
+    known = [None if name in data.names[1:3] else name for name in data.intents[:HALF]]
+    embeddings = np.vstack([data.embeddings, encoder.encode(junk)])
+    usual, short = (
+        triage(data.texts[:HALF], known, data.texts[HALF:] + junk, embeddings=embeddings * length)
+        for length in (1, 0.125)
+    )
+    assert len(usual.proposals) == 2 and short.proposals == usual.proposals
+
+
+def test_one_text_is_not_a_log_of_letters():
+    with pytest.raises(TypeError, match="lists of texts"):
+        triage(["a", "b"], ["x", "y"], "where is my card", words_only=True)
