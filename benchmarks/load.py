@@ -2,7 +2,7 @@
 
     python -m benchmarks.load [--rows 500 100000] [--modes embedded postgresql] [--seconds 60] [--data FOLDER]
 
-The import is a tenth the size of the project. With `--seconds 0` the run ends 10 seconds after its rows have labels.
+The import is a tenth the size of the project. With `--seconds 0` the run ends 30 seconds after its rows have labels.
 "postgresql" is what docker-compose.yml describes: PostgreSQL, Redis, a web process and a worker for each queue.
 """
 
@@ -29,7 +29,7 @@ from tests.harness import Person, Server, pair_in
 MODES = ["embedded", "postgresql"]
 PACE_SECONDS = POLL_SECONDS = 2
 IMPORT_AFTER_SECONDS = 4
-AFTERMATH_SECONDS = 10  # once the import is labelled, and the audit and the map start
+AFTERMATH_SECONDS = 30  # once the import is labelled, and the audit and the map start
 # How often the page asks again when it has no pair.
 RETRY_SECONDS = {"thinking": 0.15, "preparing": 0.5}
 CSRF_TOKEN = "x" * 32

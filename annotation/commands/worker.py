@@ -49,5 +49,6 @@ def run(args: argparse.Namespace) -> int:
     # After each query, a thread that holds the database waits this long for one that computes. The default is 5 ms.
     sys.setswitchinterval(0.0005)
     gc.freeze()
+    gc.set_threshold(10_000)  # a full collection stops every thread for 100 ms; by default, one comes at each refit
     work([args.queue] if args.queue else QUEUES)
     return 0
