@@ -132,14 +132,15 @@ def _by_ridge(corpus: Corpus, codes: np.ndarray, count: int, method: Method, see
     known, space = len(codes), Features.fit(corpus)[1]
     labelled = space[:known]
     model = Model.fit(ridge.fit(labelled, codes, seed=seed), labelled, codes, max(count, codes.max() + 1), seed)
-    best, chances, strangeness = model.judge(space, 2)
+    # A text under an intent keeps it, so judging starts at the first that is out of scope, or else at the last one.
+    start = min(np.flatnonzero(codes == count), default=known - 1)
+    best, chances, strangeness = model.judge(space[start:], 2)
+    best, new = np.vstack([np.zeros((start, 2), int), best]), slice(known - start, None)
     del space, labelled, model
     graph = _graph(corpus, seed)
-    unknown = _unknown(strangeness[known:], graph, known)
+    unknown = _unknown(strangeness[new], graph, known)
     homeless = unknown > 0.5
-    return _Sorted.of(
-        codes, count, best, homeless, np.where(homeless, unknown, (1 - unknown) * chances[known:, 0]), graph
-    )
+    return _Sorted.of(codes, count, best, homeless, np.where(homeless, unknown, (1 - unknown) * chances[new, 0]), graph)
 
 
 def _unknown(strangeness: np.ndarray, graph: proposals.Graph, known: int) -> np.ndarray:
