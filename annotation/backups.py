@@ -103,3 +103,5 @@ def _load(archive: zipfile.ZipFile, registry: Apps) -> None:
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), tables):
             cursor.execute(statement)
+        if connection.vendor == "postgresql":  # until its own turn comes, it would plan queries for empty tables
+            cursor.execute(f"ANALYZE {', '.join(connection.ops.quote_name(model._meta.db_table) for model in tables)}")

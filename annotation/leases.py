@@ -21,18 +21,24 @@ RECENT_ANSWERS = 500  # bounds the work of `_Implied` when no worker is running
 MINE = "holder_id = %(user)s"
 FREE = "(held_until IS NULL OR held_until < %(now)s)"
 THEIRS = "holder_id <> %(user)s AND held_until >= %(now)s"
-# Pairs that nobody has answered, and second opinions that this expert has not.
+# Pairs that nobody has answered, and second opinions that this expert has not. The queue changes too fast for
+# PostgreSQL's statistics, and given joins it would check every pair before sorting; the inner limits leave it no choice.
 NEEDED = """
-    SELECT p.id, p.recheck, p.blind, p.apart, l.id, l.text, l."group", r.id, r.text, r."group"
-    FROM annotation_pair p
-    JOIN annotation_utterance l ON l.id = p.left_id AND l.state = 'active'
-    JOIN annotation_utterance r ON r.id = p.right_id AND r.state = 'active'
-    WHERE p.project_id = %(project)s AND {held} AND NOT EXISTS (
-        SELECT 1 FROM annotation_answer a
-        WHERE a.left_id = p.left_id AND a.right_id = p.right_id AND a.withdrawn IS NULL
-        AND (NOT p.blind OR a.author_id = %(user)s)
-    )
-    ORDER BY p.rank, p.id LIMIT %(count)s
+    SELECT p.id, p.recheck, p.blind, p.apart, l.id, l.text, l."group", r.id, r.text, r."group" FROM (
+        SELECT * FROM (
+            SELECT * FROM annotation_pair WHERE project_id = %(project)s AND {held} ORDER BY rank, id LIMIT 1000000
+        ) p
+        WHERE 2 = (SELECT COUNT(*) FROM annotation_utterance WHERE id IN (p.left_id, p.right_id) AND state = 'active')
+        AND 0 = (
+            SELECT COUNT(*) FROM annotation_answer a
+            WHERE a.left_id = p.left_id AND a.right_id = p.right_id AND a.withdrawn IS NULL
+            AND (NOT p.blind OR a.author_id = %(user)s)
+        )
+        LIMIT %(count)s
+    ) p
+    JOIN annotation_utterance l ON l.id = p.left_id
+    JOIN annotation_utterance r ON r.id = p.right_id
+    ORDER BY p.rank, p.id
 """
 TAKE = """
     UPDATE annotation_pair SET holder_id = %(user)s, held_until = %(until)s WHERE id = %(pair)s AND {held} RETURNING id
@@ -41,10 +47,10 @@ DROP = f"DELETE FROM annotation_pair WHERE id = %(pair)s AND {FREE} RETURNING id
 # As one string: at each row that it fetches, a thread gives way to all the others.
 RECENT = """
     SELECT {join}(one, ',') FROM (
-        SELECT '[' || COALESCE(l."group", l.id) || ',' || COALESCE(r."group", r.id) || ',"' || a.verdict || '"]' AS one
+        SELECT '[' || (SELECT COALESCE("group", id) FROM annotation_utterance WHERE id = a.left_id)
+            || ',' || (SELECT COALESCE("group", id) FROM annotation_utterance WHERE id = a.right_id)
+            || ',"' || a.verdict || '"]' AS one
         FROM annotation_answer a
-        JOIN annotation_utterance l ON l.id = a.left_id
-        JOIN annotation_utterance r ON r.id = a.right_id
         WHERE a.project_id = %(project)s AND a.id > %(fitted)s AND a.withdrawn IS NULL
         ORDER BY a.id DESC LIMIT %(count)s
     ) recent
