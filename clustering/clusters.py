@@ -22,6 +22,9 @@ WELL_KNOWN = 40
 NOISE = 0.08
 # How much of the round shape the learnt metric keeps, in multiples of the mean variance within clusters.
 SHRINKAGE = 2
+# With this many times more "same" than "different", someone's pairs were picked for being the same, as in an imported
+# list of links. They say nothing of how broad the intents are.
+ONE_SIDED = 50
 
 
 class Clusters:
@@ -66,7 +69,9 @@ class Clusters:
         )
         # How much oftener than their looks suggest the pairs were called the same: high where intents are broad.
         expected = 1 / (1 + np.exp(4.6 - 6 * space.similarity(votes.i, votes.j)))
-        self.breadth = float((votes.same - expected).sum() / (len(expected) + 10))
+        said_same, said_different = (np.bincount(votes.expert, said) for said in (votes.same, ~votes.same))
+        surprises = (votes.same - expected)[(said_same <= ONE_SIDED * (said_different + 1))[votes.expert]]
+        self.breadth = float(surprises.sum() / (len(surprises) + 10))
 
     def _regress(self, taught: np.ndarray) -> None:
         """Score every row for every cluster. An anchor is scored as if it were not one, in closed form."""

@@ -36,6 +36,7 @@ class Votes:
     i: np.ndarray
     j: np.ndarray
     same: np.ndarray
+    expert: np.ndarray  # numbered from 0
     error_rate: np.ndarray  # of the answer's expert
 
     @property
@@ -136,7 +137,7 @@ def find_groups(evidence: Evidence, rows: int, similarity: Similarity | None = N
         intents={int(of[row]): intent for intent, row in first.items()},
         conflicts=conflicts,
         error_rates=dict(zip(experts, rates.tolist(), strict=True)),
-        votes=Votes(position, i, j, same, rates[expert]),
+        votes=Votes(position, i, j, same, expert, rates[expert]),
     )
 
 

@@ -105,6 +105,13 @@ def test_intents_that_the_trusted_labels_lack_are_found(space):
     assert not any(intents[i] and intents[j] for i, j, _, _ in loop.evidence.answers)
 
 
+def test_a_list_of_links_with_no_different_in_it_does_not_make_one_intent_of_all(loop):
+    for intent in set(TRUTH):
+        for i, j in pairwise(np.flatnonzero(intent == TRUTH).tolist()):
+            loop.answer(i, j, same=True)
+    assert quality(TRUTH, loop.labels()).intents > len(set(TRUTH)) / 2
+
+
 def test_an_empty_cell_is_no_trusted_label(space):
     intents = ["first", "", "", np.nan, np.nan] + [None] * (len(space) - 5)
     assert list(InteractiveClustering(None, intents=intents, space=space).fit().intents.values()) == ["first"]
