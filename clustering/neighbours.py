@@ -16,11 +16,23 @@ def nearest(vectors: np.ndarray, count: int, seed: int = 0) -> tuple[np.ndarray,
     import faiss
 
     rows, width = vectors.shape
-    index: faiss.Index = faiss.IndexFlatIP(width)
-    if rows > EXACT_ROWS:
-        lists = int(2 * rows**0.5)
-        index = listed = faiss.IndexIVFFlat(index, width, lists, faiss.METRIC_INNER_PRODUCT)
-        listed.cp.min_points_per_centroid, listed.nprobe = 1, LISTS_SEARCHED
-        listed.train(vectors[np.random.default_rng(seed).permutation(rows)[: ROWS_PER_LIST * lists]])
-    index.add(vectors)
-    return index.search(vectors, count)
+    vectors = np.ascontiguousarray(vectors, np.float32)
+
+    def search(asking: np.ndarray, among: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+        return faiss.knn(asking, among, most, faiss.METRIC_INNER_PRODUCT)
+
+    if rows <= EXACT_ROWS:
+        return search(vectors, vectors, count)
+    lists = int(2 * rows**0.5)
+    means = faiss.Kmeans(width, lists, niter=10, spherical=True, min_points_per_centroid=1)
+    means.train(vectors[np.random.default_rng(seed).permutation(rows)[: ROWS_PER_LIST * lists]])
+    searched = search(vectors, np.asarray(means.centroids), LISTS_SEARCHED)[1]
+    cosines, found = np.full((rows, count), -np.inf, np.float32), np.full((rows, count), -1)
+    # A list at a time, as one product. faiss's own index of lists goes row by row, which takes twice as long.
+    for number in np.unique(searched[:, 0]):
+        inside, asking = np.flatnonzero(searched[:, 0] == number), np.flatnonzero(searched == number) // LISTS_SEARCHED
+        close, at = search(vectors[asking], vectors[inside], min(count, len(inside)))
+        close, at = np.hstack([cosines[asking], close]), np.hstack([found[asking], inside[at]])
+        best = np.argsort(-close, axis=1, kind="stable")[:, :count]
+        cosines[asking], found[asking] = np.take_along_axis(close, best, 1), np.take_along_axis(at, best, 1)
+    return cosines, found

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg import eigh
 from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
+from sklearn.utils.extmath import randomized_range_finder
 
 from clustering.encoder import Encoder
 from clustering.terms import Terms
@@ -55,8 +55,11 @@ def _words(texts: Sequence[str], seed: int) -> np.ndarray:
         values, directions = _leading((rows @ rows.T).toarray(), DIMENSIONS)
         return normalize(directions * np.sqrt(values.clip(0)) * (rows.getnnz(axis=1) > 0)[:, None].astype(np.float32))
     sample = rows[np.random.default_rng(seed).permutation(len(texts))[:SAMPLE]]
-    directions = randomized_svd(sample, min(DIMENSIONS, rows.shape[1]), n_iter=2, transpose=False, random_state=seed)[2]
-    return normalize(rows @ directions.T)
+    # A randomised SVD, but ended on the small side: scipy's would keep every other thread waiting for a second or two.
+    size = min(DIMENSIONS, rows.shape[1]) + 10
+    reduced = sample.T @ randomized_range_finder(sample, size=size, n_iter=2, random_state=seed)
+    values, mixes = _leading(reduced.T @ reduced, min(DIMENSIONS, rows.shape[1]))
+    return normalize(rows @ normalize(reduced @ mixes[:, values > 1e-6 * values[0]], axis=0))
 
 
 def _centred(rows: np.ndarray) -> np.ndarray:
