@@ -130,6 +130,6 @@ class Imports(Endpoints):
     @action(methods=["post"], detail=True)
     @needs(Role.ADMIN)
     def undo(self, request: Request, project: Project, pk: int) -> Response:
-        """Take out the utterances that only this import brought."""
+        """Take out the utterances that only this import brought. One that failed or was cancelled is discarded."""
         job = importing.undo(project, request.user, get_object_or_404(project.imports, pk=pk))
         return Response(JobSerializer(job).data, 202)

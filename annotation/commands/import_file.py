@@ -102,6 +102,7 @@ def _import(args: argparse.Namespace, user: "User | None", project: "Project | N
     from annotation.jobs import queue
     from annotation.models import Import
 
+    importing.check(dataset)  # before a project is made for it
     trusted = not formats.likely_guesses(dataset) if args.trusted is None else args.trusted
     if args.trusted is None and not trusted:
         print(

@@ -27,14 +27,24 @@ from annotation.models import (
     SourceRow,
     State,
 )
+from clustering.evidence import check_intents
+
+
+def check(dataset: Dataset) -> None:
+    """Refuse what a project could do nothing with."""
+    if not dataset.records and not dataset.values:
+        raise Refused(_("This file holds no utterance."))
+    try:
+        check_intents(record.intent.strip().casefold() for record in dataset.records if record.intent)
+    except ValueError as error:
+        raise Refused(str(error)) from None
 
 
 def start(
     project: Project, user: User | None, name: str, dataset: Dataset, trusted: bool, out_of_scope: Collection[str] = ()
 ) -> Import:
     """Hand what was read to a job. The file itself, with any secret in it, is never stored."""
-    if not dataset.records and not dataset.values:
-        raise Refused(_("This file holds no utterance."))
+    check(dataset)
     rows = File.objects.store(project, "upload", msgspec.json.encode(dataset))
     with transaction.atomic():
         # The first import of a text gives it its label, so a later one must not overtake it in the queue.
@@ -51,6 +61,12 @@ def start(
 
 
 def run_import(run: Run) -> dict[str, int]:
+    if run.job.arguments.get("discard"):
+        _clear_unfinished(run)
+        with run.step():
+            File.objects.filter(pk=run.job.file_id or 0).delete()
+            Import.objects.filter(job=run.job).delete()
+        return {}
     batch = Import.objects.get(job=run.job)
     if batch.status == Import.Status.PENDING:
         if run.job.file is None:
@@ -78,7 +94,15 @@ def _clear_unfinished(run: Run) -> None:
 
 @transaction.atomic
 def undo(project: Project, user: User, batch: Import) -> Job:
-    """Take out the utterances that only this import brought. Work on them is kept, and counts again if they return."""
+    """Take out the utterances that only this import brought. Work on them is kept, and counts again if they return.
+
+    Of an import that failed or was cancelled, nothing is kept.
+    """
+    stopped = project.jobs.filter(pk=batch.job_id or 0, state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    if batch.status == Import.Status.PENDING and stopped.update(arguments={"discard": True}):
+        # Its own job clears up, since only one import of a project runs at a time.
+        queue.retry(stopped.get())
+        return project.jobs.get(pk=batch.job_id or 0)
     project.revise()
     if not project.imports.filter(pk=batch.pk, status=Import.Status.DONE).update(status=Import.Status.UNDONE):
         raise Refused(_("Only a finished import can be undone."))

@@ -12,7 +12,8 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
-from annotation import archive, formats
+from annotation import archive, formats, importing
+from annotation.errors import Refused
 from annotation.formats import Dataset, FormatError, ReadOptions, limits
 
 # A correction voids the ones that depend on it: another sheet has other columns, another column other labels.
@@ -82,8 +83,11 @@ def preview(posted: QueryDict, upload: UploadedFile | None) -> Preview:
             result.dataset = formats.read(posted.get("pasted", "").encode(), "", _options(choices))
         else:
             raise FormatError(_("Choose a file, or paste some messages."))
+        importing.check(result.dataset)
     except FormatError as error:
         result.error, result.dataset = str(error), error.understood or Dataset()
+    except Refused as error:
+        result.error = str(error)
     return result
 
 

@@ -40,6 +40,10 @@ SENTENCES = [
     _("The file is larger than the limit of %(number)s MB. Split it in parts."),
     _("Unzipped, the file is larger than the limit of %(number)s MB."),
     _("The file has more than %(number)s %(part)s, which is the limit."),
+    _(
+        "There are %(number)s different intents, and the limit is %(limit)s. Check that the right column was read as "
+        "the intent."
+    ),
     _("rows"),
     _("lines"),
     _("columns"),

@@ -71,8 +71,8 @@ def _submit(request: Request, project: Project | None) -> HttpResponse:
 @require_POST
 @requires(Role.ADMIN)
 def undo_import(request: Request, project: Project, batch: int) -> HttpResponse:
-    importing.undo(project, request.user, get_object_or_404(project.imports, pk=batch))
-    messages.success(request, _("The import is undone. Import the file again to get it back, with the work on it."))
+    if importing.undo(project, request.user, get_object_or_404(project.imports, pk=batch)).kind == "undo_import":
+        messages.success(request, _("The import is undone. Import the file again to get it back, with the work on it."))
     return redirect("imports", project.pk)
 
 

@@ -5,10 +5,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotation import bulk, decisions, formats, importing, past_answers
+from annotation.errors import Refused
 from annotation.importing.writer import Writer
 from annotation.jobs import queue
 from annotation.jobs.runner import run_job, run_pending
 from annotation.models import File, Job, Origin, Project, SourceRow, State
+from clustering.evidence import MOST_INTENTS
 from tests.app.exchange import RASA, export, labels
 from tests.app.helpers import find, load, play, say, work
 
@@ -161,6 +163,23 @@ def test_an_import_that_fails_midway_shows_nothing_and_can_be_retried(project, a
     assert not File.objects.filter(kind="upload")
 
 
+def test_a_failed_import_can_be_discarded_with_all_that_it_left(project, admin, browser_of, monkeypatch):
+    before = set(project.all_utterances.all()), set(SourceRow.objects.all()), set(project.imports.all())
+    batch = importing.start(project, admin, "more.csv", formats.read(b"text\na secret\nanother one"), trusted=False)
+    with pytest.raises(Refused):
+        importing.undo(project, admin, batch)  # it has yet to run
+    with monkeypatch.context() as patch:
+        patch.setattr(Writer, "publish", lambda self: 1 / 0)
+        run_pending()
+    assert project.all_utterances.filter(text="a secret")
+    browser = browser_of(admin)
+    assert "Discard this file" in browser.get(reverse("imports", args=[project.pk])).text
+    browser.post(reverse("undo_import", args=[project.pk, batch.pk]))
+    work(project)
+    assert (set(project.all_utterances.all()), set(SourceRow.objects.all()), set(project.imports.all())) == before
+    assert not File.objects.filter(kind="upload")
+
+
 @pytest.fixture
 def send(admin, browser_of):
     def post(content, name="logs.csv", **choices):
@@ -188,6 +207,16 @@ def test_a_file_that_cannot_be_read_names_the_row_and_stores_nothing(send):
     response = send(b"text,intent\nhello,greet\n" + b"x" * 20_000 + b",long", confirm="yes")
     assert "3" in response.context["preview"].error
     assert not Project.objects.exists()
+
+
+def test_a_column_of_identifiers_is_refused_as_intents_and_can_be_corrected(send):
+    content = ("text,intent\n" + "\n".join(f"where is order {n},A{n}" for n in range(MOST_INTENTS + 1))).encode()
+    response = send(content, confirm="yes")
+    assert "5,001 different intents" in response.text
+    assert 'name="intent_column"' in response.text
+    assert not Project.objects.exists()
+    send(content, confirm="yes", intent_column="-1")
+    assert Project.objects.exists()
 
 
 def test_a_project_archive_is_not_read_as_a_file_of_messages(labelled, send):
