@@ -51,6 +51,7 @@ services:
 
   postgres:
     image: postgres:17
+    shm_size: 256m # for parallel queries; Docker gives 64
     restart: unless-stopped
     environment:
       POSTGRES_USER: intentloom

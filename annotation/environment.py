@@ -47,6 +47,8 @@ def database(folder: Path) -> dict[str, Any]:
         return {"ENGINE": "django.db.backends.sqlite3", "NAME": name, "OPTIONS": SQLITE, **kept_open}
     if urlsplit(url).scheme not in ("postgres", "postgresql"):
         raise ValueError("DATABASE_URL must look like postgresql://user:password@host/name. Unset it to use SQLite.")
+    if "@" in urlsplit(url).path + urlsplit(url).fragment:  # or an error would quote part of the password
+        raise ValueError("Percent-encode the password in DATABASE_URL: @ as %40, / as %2F and # as %23.")
     config = environ.Env.db_url_config(url)
     return config | kept_open | {"OPTIONS": {"connect_timeout": 5, **config.get("OPTIONS", {})}}
 

@@ -113,6 +113,7 @@ def test_the_compose_file_is_valid_and_has_no_default_secret():
     ("environment", "message"),
     [
         ({"DATABASE_URL": "mysql://localhost/x"}, "DATABASE_URL must look like"),
+        ({"DATABASE_URL": "postgresql://me:p@ss/word@localhost/x"}, "Percent-encode the password"),
         ({"REDIS_URL": "localhost:6379"}, "REDIS_URL must look like"),
         ({"INTENTLOOM_URL": "intents.example.org"}, "INTENTLOOM_URL must look like"),
         ({"INTENTLOOM_SECRET_KEY": "secret"}, "INTENTLOOM_SECRET_KEY needs"),
