@@ -1,9 +1,5 @@
 """Removing much from the database without holding up those who are writing to it."""
 
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from django.db.models import QuerySet
 
 from annotation import bulk, compacting, predicting
@@ -12,22 +8,11 @@ from annotation.models import Chunk, Placement, Project, SourceRow, Vector
 
 ROWS_PER_DELETE = 500  # the ORM follows each row into every table that points at it
 CHUNKS_PER_DELETE = 2
-# SQLite keeps no queue of writers: they sleep and try again, and would never find the lock free without a pause.
-PAUSE_SHARE = 0.5
-
-
-@contextmanager
-def turn(run: Run) -> Iterator[None]:
-    """A step of a job, after which others get theirs."""
-    with run.step():
-        began = time.monotonic()
-        yield
-    time.sleep(PAUSE_SHARE * (time.monotonic() - began))
 
 
 def drain(run: Run, rows: QuerySet, size: int = ROWS_PER_DELETE) -> None:
     for chunk in bulk.chunks(list(rows.values_list("pk", flat=True)), size):
-        with turn(run):
+        with run.step():
             rows.model.objects.filter(pk__in=chunk).only("pk").delete()
 
 

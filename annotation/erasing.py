@@ -74,7 +74,7 @@ def run(run: Run) -> dict[str, int]:
     _clean_uploads(run, keys)
     _clean_kept_parts(run, keys)
     for number, chunk in enumerate(bulk.chunks(ids, deleting.ROWS_PER_DELETE)):
-        with deleting.turn(run):
+        with run.step():
             _delete(project, chunk)
         run.report(0.9 * number * deleting.ROWS_PER_DELETE / len(ids))
     if run.job.arguments.get("undone"):
