@@ -22,7 +22,7 @@ MINE = "holder_id = %(user)s"
 FREE = "(held_until IS NULL OR held_until < %(now)s)"
 THEIRS = "holder_id <> %(user)s AND held_until >= %(now)s"
 # Pairs that nobody has answered, and second opinions that this expert has not. The queue changes too fast for
-# PostgreSQL's statistics, and given joins it would check every pair before sorting; the inner limits leave it no choice.
+# PostgreSQL's statistics, and given joins it would check every pair before sorting. The inner limits prevent that.
 NEEDED = """
     SELECT p.id, p.recheck, p.blind, p.apart, l.id, l.text, l."group", r.id, r.text, r."group" FROM (
         SELECT * FROM (

@@ -76,7 +76,7 @@ class Turnstile:
                             raise
                     time.sleep(POLL_SECONDS)
             finally:
-                raw.execute(f"PRAGMA busy_timeout = {1000 * self.patience}")
+                raw.execute(f"PRAGMA busy_timeout = {1000 * self.patience:.0f}")
 
 
 def _busy(error: OperationalError) -> bool:

@@ -49,7 +49,7 @@ class Storm:
         self.admin.pair(self.project)
         self.experts = [Expert(self, f"expert{n}") for n in range(experts)]
         self.kinds = [self.kill_web, self.kill_worker, self.kill_redis, self.restart_postgres, self.deliver_twice]
-        self.kinds += [self.stall_refit, *([self.fill_disk] if deployment.postgres.own_disk else [])]
+        self.kinds += [self.stall_refit, *([self.fill_disk] if deployment.postgres.disk.is_own else [])]
 
     def blow(self, faults):
         for expert in self.experts:
@@ -102,7 +102,7 @@ class Storm:
 
     def fill_disk(self):
         postgres = self.deployment.postgres
-        ballast = postgres.fill_disk()
+        ballast = postgres.disk.fill()
         self.start_import()
         time.sleep(2)
         ballast.unlink()

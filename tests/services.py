@@ -16,15 +16,36 @@ import redis
 from tests.harness import free_port, kill_tree, program, wait_for
 
 
+class Disk:
+    """A temporary folder. Given a size, and as root, it is a disk of its own, which can be filled."""
+
+    def __init__(self, megabytes=None):
+        self.folder = Path(tempfile.mkdtemp(prefix="intentloom-disk-"))
+        mount = ["mount", "-t", "tmpfs", "-o", f"size={megabytes}m", "tmpfs", self.folder]
+        self.is_own = bool(megabytes) and os.geteuid() == 0 and not subprocess.run(mount).returncode
+
+    def fill(self):
+        """Returns the file to delete."""
+        assert self.is_own
+        ballast = self.folder / "ballast"
+        with suppress(OSError), ballast.open("wb", buffering=0) as file:
+            while True:
+                file.write(bytes(2**20))
+        return ballast
+
+    def close(self):
+        if self.is_own:
+            subprocess.run(["umount", "--lazy", self.folder], check=True)
+        shutil.rmtree(self.folder)
+
+
 class Postgres:
     def __init__(self, disk_megabytes=None):
-        """With `disk_megabytes`, and as root, its files lie on a disk of that size, which `fill_disk` can fill."""
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
         self.programs = (debian[-1] if debian else Path(program("initdb")).resolve()).parent
-        self.folder, self.port = Path(tempfile.mkdtemp(prefix="intentloom-postgres-")), free_port()
+        self.disk, self.port = Disk(disk_megabytes), free_port()
+        self.folder = self.disk.folder
         self.owner = {"user": "postgres"} if os.geteuid() == 0 else {}  # it refuses to run as root
-        mount = ["mount", "-t", "tmpfs", "-o", f"size={disk_megabytes}m", "tmpfs", self.folder]
-        self.own_disk = bool(disk_megabytes and self.owner) and not subprocess.run(mount).returncode
         if self.owner:
             shutil.chown(self.folder, "postgres")
         create = [self.programs / "initdb", "-N", "-A", "trust", "-U", "postgres", "-E", "UTF8", "--no-locale", "data"]
@@ -35,9 +56,7 @@ class Postgres:
 
     def __exit__(self, *error):
         self.stop()
-        if self.own_disk:
-            subprocess.run(["umount", "--lazy", self.folder], check=True)
-        shutil.rmtree(self.folder)
+        self.disk.close()
 
     def url(self, name="postgres"):
         return f"postgresql://postgres@127.0.0.1:{self.port}/{name}"
@@ -67,15 +86,6 @@ class Postgres:
         with psycopg.connect(self.url(), autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return self.url(name)
-
-    def fill_disk(self):
-        """Returns the file to delete."""
-        assert self.own_disk
-        ballast = self.folder / "ballast"
-        with suppress(OSError), ballast.open("wb", buffering=0) as file:
-            while True:
-                file.write(bytes(2**20))
-        return ballast
 
 
 class Redis:

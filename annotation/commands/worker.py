@@ -5,7 +5,6 @@ import gc
 import os
 import socket
 import sys
-import threading
 
 from annotation.cli import start_django
 
@@ -18,12 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--embedded", action="store_true", help=argparse.SUPPRESS)
 
 
-def end_with_parent() -> None:
-    """The parent holds our standard input open; however it ends, that closes."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
-
-
 def run(args: argparse.Namespace) -> int:
     # By default the numeric libraries' idle threads spin, on the very cores that answer the experts.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
@@ -34,6 +27,7 @@ def run(args: argparse.Namespace) -> int:
     from django.conf import settings
     from django.utils import timezone
 
+    from annotation.jobs.aside import end_with_parent
     from annotation.jobs.kinds import QUEUES
     from annotation.jobs.worker import work
     from annotation.models import Job, Worker
@@ -41,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
     if args.check:
         return 0 if Worker.objects.alive().filter(name__startswith=f"{socket.gethostname()}:").exists() else 1
     if args.embedded:
-        threading.Thread(target=end_with_parent, daemon=True).start()
+        end_with_parent()
         # No other worker exists, so whatever was running has died: there is no need to wait for its lease.
         Job.objects.filter(state=Job.State.RUNNING).update(lease=timezone.now(), sent=None)
     elif not settings.REDIS_URL:

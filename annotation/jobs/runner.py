@@ -10,11 +10,14 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import DatabaseError, IntegrityError, InterfaceError, OperationalError, connection, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
 from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from annotation.errors import Refused
+from annotation.jobs import aside
 from annotation.jobs.kinds import KINDS
 from annotation.models import Job
 from annotation.models.jobs import JobQuerySet
@@ -65,6 +68,17 @@ class Run:
             connection.close()
 
 
+def bound_transactions() -> None:
+    """A process that freezes inside a transaction must not keep its locks, and its job, for ever."""
+
+    def bound(connection: BaseDatabaseWrapper, **details: object) -> None:
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SET idle_in_transaction_session_timeout = '30s'")
+
+    connection_created.connect(bound, weak=False)
+
+
 def claimable() -> JobQuerySet:
     """Jobs whose turn has come, and those whose worker has died."""
     twin = Job.objects.filter(project=OuterRef("project"), kind=OuterRef("kind"), state=Job.State.RUNNING)
@@ -85,7 +99,8 @@ def claim(job_id: int) -> Run | None:
     return None
 
 
-def run_job(job_id: int) -> None:
+def run_job(job_id: int, alone: bool = True) -> None:
+    """`alone` says that no other job runs in this process."""
     run = claim(job_id)
     if run is None:
         return
@@ -93,12 +108,17 @@ def run_job(job_id: int) -> None:
     threading.Thread(target=run.keep_lease, args=[stop], daemon=True).start()
     try:
         with suppress(Superseded):
-            _attempt(run)
+            (attempt if alone or not _large(run.job) else aside.attempt)(run)
     finally:
         stop.set()
 
 
-def _attempt(run: Run) -> None:
+def _large(job: Job) -> bool:
+    most = KINDS[job.kind].aside_over
+    return most is not None and job.project.all_utterances.count() > most
+
+
+def attempt(run: Run) -> None:
     began = time.monotonic()
     try:
         outcome = import_string(KINDS[run.job.kind].function)(run)

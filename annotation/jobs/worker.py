@@ -12,14 +12,12 @@ from datetime import timedelta
 from celery import Celery
 from django.conf import settings
 from django.db import close_old_connections, connection
-from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.backends.signals import connection_created
 from django.db.models import Q
 from django.utils import timezone
 
 from annotation import bulk, compacting
 from annotation.jobs.kinds import KINDS, LONG
-from annotation.jobs.runner import MAX_ATTEMPTS, claimable, run_job
+from annotation.jobs.runner import MAX_ATTEMPTS, bound_transactions, claimable, run_job
 from annotation.models import Job, Worker
 
 SWEEP_SECONDS = 0.05
@@ -65,7 +63,7 @@ def job_task(job_id: int, queue: str) -> None:
         return  # the sweeper will offer it again
     try:
         close_old_connections()
-        run_job(job_id)
+        run_job(job_id, alone=False)
     finally:
         if queue == LONG:
             long_slots.release()
@@ -124,17 +122,10 @@ def repeat(action: Callable[[], None], seconds: float) -> None:
     threading.Thread(target=forever, daemon=True).start()
 
 
-def bound_transactions(connection: BaseDatabaseWrapper, **details: object) -> None:
-    """A worker that freezes inside a transaction must not keep its locks, and its job, for ever."""
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SET idle_in_transaction_session_timeout = '30s'")
-
-
 def work(queues: Sequence[str]) -> None:
     """Run jobs until the process is ended."""
     name = f"{socket.gethostname()}:{os.getpid()}"
-    connection_created.connect(bound_transactions)
+    bound_transactions()
     repeat(lambda: beat(name, queues), HEARTBEAT_SECONDS)
     repeat(lambda: sweep(queues), SWEEP_SECONDS)
     options = {"without_heartbeat": True, "without_mingle": True, "without_gossip": True}

@@ -1,14 +1,17 @@
 """What keeps a large project quick for many experts. The times themselves are in benchmarks/load.py."""
 
+import sqlite3
 import threading
 import time
+from contextlib import closing
 
 import pytest
 from django.contrib.auth.models import User
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 from django.db.models import F
+from filelock import FileLock
 
-from annotation import bulk, exporting, team
+from annotation import answering, bulk, exporting, team
 from annotation.fitting import refit
 from annotation.jobs import queue, runner
 from annotation.models import Intent, Project, Role, Utterance
@@ -39,6 +42,32 @@ def test_a_writer_gets_in_between_the_steps_of_a_job():
     served.set()
     thread.join()
     assert row.get().fitted_job < steps / 2
+
+
+@sqlite_only
+@pytest.mark.django_db(transaction=True)
+def test_a_writer_that_is_kept_out_gives_up_and_leaves_the_way_free(monkeypatch):
+    [turnstile] = connection.execute_wrappers
+    monkeypatch.setattr(turnstile, "patience", 0.1)
+    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with pytest.raises(OperationalError, match="locked"), transaction.atomic():
+            pass
+    with FileLock(f"{connection.settings_dict['NAME']}.lock", blocking=False), pytest.raises(OperationalError):
+        Project.objects.create(name="Behind another process")
+    Project.objects.create(name="Shop")
+    assert [project.name for project in Project.objects.all()] == ["Shop"]
+    connection.close()  # the next connection has the usual patience
+
+
+@sqlite_only
+def test_a_job_writes_in_small_steps_only_while_an_expert_holds_a_pair(project, admin):
+    rows = range(bulk.ROWS_PER_WRITE)
+    assert list(bulk.portions(rows)) == [rows]
+    answering.next_pairs(project, admin)
+    portions = list(bulk.portions(rows))
+    assert [row for portion in portions for row in portion] == list(rows)
+    assert max(map(len, portions)) == bulk.ROWS_BESIDE_EXPERTS
 
 
 @sqlite_only

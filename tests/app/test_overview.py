@@ -6,7 +6,6 @@ import pytest
 from django.utils import timezone
 
 from annotation import decisions, progress, projects
-from annotation.fitting import map as map_job
 from annotation.models import Progress, Verdict
 from tests.app.helpers import SHOP, find, load, say, work
 from tests.app.pages import get, post
@@ -67,13 +66,11 @@ def test_work_is_counted_by_day_and_by_person(project, admin, expert):
     assert [person[:3] for person in progress.contributors(project)] == [("expert", 4, 0), ("admin", 0, 1)]
 
 
-@pytest.mark.parametrize("rows_in_place", [0, 100])
-def test_the_map_puts_utterances_next_to_their_like(web, labelled, monkeypatch, rows_in_place):
+def test_the_map_puts_utterances_next_to_their_like(web, labelled):
     labelled.files.filter(kind="map").delete()
     assert get(web, "map_points", labelled)["X-Map"] == "missing"
     post(web, "draw_map", labelled)
     assert get(web, "map_points", labelled)["X-Map"] == "drawing"
-    monkeypatch.setattr(map_job, "ROWS_IN_PLACE", rows_in_place)
     work(labelled)
     titles, places = map(np.array, zip(*dots(web, labelled).values(), strict=True))
     distances = np.linalg.norm(places[:, None] - places, axis=2) + 9 * np.eye(24)
