@@ -11,6 +11,7 @@ from itertools import chain
 from typing import Any, Literal, TypeVar
 
 from django.db import connection, models, transaction
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 T = TypeVar("T")
@@ -31,6 +32,11 @@ def portions(items: Sequence[T]) -> Iterator[Sequence[T]]:
         end = start + (ROWS_BESIDE_EXPERTS if crowded else ROWS_PER_WRITE)
         yield items[start:end]
         start = end
+
+
+def among(ids: Sequence[int]) -> RawSQL:
+    """For an `__in` lookup on one id or more. The ORM takes longer over each id than the database does."""
+    return RawSQL(",".join(f"{pk:d}" for pk in ids), ())
 
 
 def query(sql: str, **parameters: Any) -> list[tuple]:

@@ -191,7 +191,7 @@ def _placements(
     state: str = State.ACTIVE,
 ) -> list[tuple]:
     wanted = sorted(set(ids))
-    if sum(project.utterances.filter(pk__in=chunk).count() for chunk in bulk.chunks(wanted)) < len(wanted):
+    if sum(project.utterances.filter(pk__in=bulk.among(part)).count() for part in bulk.chunks(wanted)) < len(wanted):
         raise Refused(_("Some of these utterances are not in the project. Reload the page."))
     return [(pk, intent.pk if intent else None, excluded, str(state)) for pk in wanted]
 

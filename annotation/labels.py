@@ -4,11 +4,13 @@ A label comes from, strongest first: a decision, a trusted import, answers, a pr
 here, at once; refits fill in the others.
 """
 
+import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from django.db.models import Min, Q
+from django.db.models.expressions import RawSQL
 
 from annotation import bulk
 from annotation.models import (
@@ -68,7 +70,8 @@ def replay_intents(project: Project) -> None:
     for decision in standing.filter(~routine | Q(pk__in=firsts)).order_by("pk"):
         _apply(decision, intents)
     changed = [intent for pk, intent in intents.items() if [getattr(intent, f) for f in fields] != stored[pk]]
-    Intent.objects.bulk_update(changed, fields, batch_size=200)
+    rows = [(i.name, i.description, json.dumps(i.examples), i.merged_into_id, i.deleted, i.pk) for i in changed]
+    bulk.update(Intent, fields, rows)
 
 
 def _apply(decision: Decision, intents: dict[int, Intent]) -> None:
@@ -115,8 +118,9 @@ def settle(project: Project, ids: Iterable[int]) -> None:
     """Give these utterances the label that their imports and decisions say, or leave it to the next refit."""
     roots = intent_roots(project)
     for chunk in bulk.chunks(sorted(set(ids))):
-        fixed = _imported(chunk, roots)
-        placements = Placement.objects.filter(utterance__in=chunk, decision__withdrawn=None).order_by("pk")
+        chosen = bulk.among(chunk)
+        fixed = _imported(chosen, roots)
+        placements = Placement.objects.filter(utterance__in=chosen, decision__withdrawn=None).order_by("pk")
         imported, shunned = dict(fixed), defaultdict(set)
         for pk, state, intent_id, excluded in placements.values_list("utterance", "state", "intent", "excluded"):
             if pk not in imported:
@@ -130,7 +134,7 @@ def settle(project: Project, ids: Iterable[int]) -> None:
             else:
                 fixed[pk] = trusted_label(state, intent_id, Origin.DECISION, roots)
         changes = []
-        for pk, *values in Utterance.objects.filter(pk__in=chunk).values_list("pk", *Label._fields):
+        for pk, *values in Utterance.objects.filter(pk__in=chosen).values_list("pk", *Label._fields):
             now = Label(*values)
             label = (fixed[pk] or _until_refit(now, roots, shunned[pk])) if pk in fixed else REMOVED
             if label != now:
@@ -138,7 +142,7 @@ def settle(project: Project, ids: Iterable[int]) -> None:
         bulk.update(Utterance, Label._fields, changes)
 
 
-def _imported(ids: Sequence[int], roots: Roots) -> dict[int, Label | None]:
+def _imported(ids: RawSQL, roots: Roots) -> dict[int, Label | None]:
     """Each utterance's label in the first import that brought it."""
     rows = SourceRow.objects.filter(utterance__in=ids, batch__status=Import.Status.DONE).order_by("pk")
     first: dict[int, int] = {}
