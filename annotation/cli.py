@@ -1,6 +1,7 @@
 """The `intentloom` command. Only the chosen subcommand is imported, so that help comes at once."""
 
 import argparse
+import gc
 import os
 import sys
 from importlib import import_module
@@ -26,6 +27,15 @@ def start_django() -> None:
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotation.settings")
     django.setup()
+
+
+def favour_short_work() -> None:
+    """For the server and the worker, whose threads mix long computations with work that someone is waiting for."""
+    # After each query, a thread waits this long for one that computes to give way. The default is 5 ms.
+    sys.setswitchinterval(0.001)
+    # A full collection stops every thread for up to 100 ms. It now skips all that was imported, and comes less often.
+    gc.freeze()
+    gc.set_threshold(10_000)
 
 
 def main(argv: list[str] | None = None) -> int:

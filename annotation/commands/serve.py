@@ -1,13 +1,13 @@
 """`intentloom serve`: migrate, start the web server and, without Redis, a worker."""
 
 import argparse
-import gc
 import subprocess
 import sys
 import threading
 import time
+from importlib import import_module
 
-from annotation.cli import start_django
+from annotation.cli import favour_short_work, start_django
 
 THREADS = 8
 CONNECTIONS = 1000  # each open tab keeps a few
@@ -32,7 +32,6 @@ def run(args: argparse.Namespace) -> int:
     import waitress
     from django.conf import settings
     from django.core.wsgi import get_wsgi_application
-    from django.urls import get_resolver
     from filelock import FileLock, Timeout
 
     from annotation import upgrading
@@ -60,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
         print("To reach it from other machines, set INTENTLOOM_URL to the address that they will use.", flush=True)
     if path := setup_path():
         print(f"Create the first admin with this one-time link: {address}{path}", flush=True)
-    get_resolver().reverse_dict  # noqa: B018  # imports every view, which the first request would wait for
-    gc.freeze()  # or each full collection would stop every thread to go through all that was imported
+    import_module(settings.ROOT_URLCONF)  # and so every view, which the first request would wait for
+    favour_short_work()
     server.run()
     return 0

@@ -1,12 +1,10 @@
 """`intentloom worker`: run jobs from Redis, or as the child of `serve`."""
 
 import argparse
-import gc
 import os
 import socket
-import sys
 
-from annotation.cli import start_django
+from annotation.cli import favour_short_work, start_django
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,9 +38,6 @@ def run(args: argparse.Namespace) -> int:
         Job.objects.filter(state=Job.State.RUNNING).update(lease=timezone.now(), sent=None)
     elif not settings.REDIS_URL:
         raise ValueError("Set REDIS_URL to run workers of their own. Without it, `intentloom serve` runs the jobs.")
-    # After each query, a thread that holds the database waits this long for one that computes. The default is 5 ms.
-    sys.setswitchinterval(0.0005)
-    gc.freeze()
-    gc.set_threshold(10_000)  # a full collection stops every thread for 100 ms; by default, one comes at each refit
+    favour_short_work()
     work([args.queue] if args.queue else QUEUES)
     return 0
