@@ -13,9 +13,11 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.synthetic import utterances
+from tests.deployment import Deployment
 from tests.harness import Person, Server, wait_for
 
 PROJECT = "/projects/1/"
+MODES = ["embedded", "postgresql"]
 UNFINISHED = "SELECT kind FROM annotation_job WHERE state IN ('queued', 'running')"
 FAILED = "SELECT kind, error FROM annotation_job WHERE state = 'failed'"
 PATIENCE = 1800  # seconds
@@ -89,6 +91,18 @@ def copy_of(rows: int, kept: Path | None) -> Iterator[Server]:
         (server := Server(folder)).run("manage", "migrate")
         os.sync()  # or the copy would be written out during the first timings
         yield server
+
+
+@contextmanager
+def running(server: Server, mode: str) -> Iterator[tuple[Server | Deployment, Server]]:
+    """The server's project in one of the modes: the install, and its web server."""
+    if mode == "embedded":
+        with server:
+            yield server, server
+    else:
+        server.run("backup", backup := str(server.folder / "backup.zip"))
+        with Deployment(server.folder, webs=1, backup=backup) as deployment:
+            yield deployment, deployment.webs[0]
 
 
 def print_table(corner: str, columns: dict[str, dict[str, str]]) -> None:

@@ -1,8 +1,9 @@
 """Fifty experts, each answering every 2 seconds and polling the status strip, while an import joins their project.
 
-    python -m benchmarks.load [--rows 500 100000] [--modes embedded postgresql] [--seconds 60] [--data FOLDER]
+    python -m benchmarks.load [--rows 500 100000] [--modes embedded postgresql] [--seconds N] [--data FOLDER]
 
-The import is a tenth the size of the project. With `--seconds 0` the run ends 30 seconds after its rows have labels.
+The import holds the project's rows again, and a tenth more. The run ends 30 seconds after those have labels, unless
+`--seconds` says when.
 "postgresql" is what docker-compose.yml describes: PostgreSQL, Redis, a web process and a worker for each queue.
 """
 
@@ -13,8 +14,6 @@ import sys
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from http.client import HTTPConnection, HTTPException
 from itertools import pairwise
 from pathlib import Path
@@ -22,11 +21,9 @@ from statistics import quantiles
 from urllib.parse import urlencode
 
 from benchmarks import installs
-from benchmarks.installs import PROJECT
-from tests.deployment import Deployment
-from tests.harness import Person, Server, pair_in
+from benchmarks.installs import MODES, PROJECT
+from tests.harness import Person, pair_in
 
-MODES = ["embedded", "postgresql"]
 PACE_SECONDS = POLL_SECONDS = 2
 IMPORT_AFTER_SECONDS = 4
 AFTERMATH_SECONDS = 30  # once the import is labelled, and the audit and the map start
@@ -137,31 +134,19 @@ class Crowd:
         )
 
 
-@contextmanager
-def running(mode: str, rows: int, kept: Path | None) -> Iterator[tuple[Server | Deployment, Server]]:
-    """The install, and its web server."""
-    with installs.copy_of(rows, kept) as server:
-        if mode == "embedded":
-            with server:
-                yield server, server
-        else:
-            server.run("backup", backup := str(server.folder / "backup.zip"))
-            with Deployment(server.folder, webs=1, backup=backup) as deployment:
-                yield deployment, deployment.webs[0]
-
-
-def measure(mode: str, rows: int, experts: int, seconds: float, kept: Path | None) -> dict[str, str]:
-    with running(mode, rows, kept) as (install, web):
+def measure(mode: str, rows: int, experts: int, seconds: float | None, kept: Path | None) -> dict[str, str]:
+    with installs.copy_of(rows, kept) as server, installs.running(server, mode) as (install, web):
         enrolled = web.run("manage", "shell", "-v", "0", "-c", ENROL.format(experts=experts))
-        admin, new = Person.logged_in(web.url, "admin"), installs.newcomers(rows)
-        crowd = Crowd(web.port, json.loads(enrolled), installs.corpus(rows) | new)
+        admin, truth = Person.logged_in(web.url, "admin"), installs.corpus(rows) | installs.newcomers(rows)
+        content = installs.table(["text"], zip(truth))
+        crowd = Crowd(web.port, json.loads(enrolled), truth)
         installs.wait_until_idle(install)
         [(before,)] = install.rows("SELECT count(*) FROM annotation_answer")
         began = time.perf_counter()
         for thread in crowd.threads:
             thread.start()
         time.sleep(IMPORT_AFTER_SECONDS)
-        admin.import_file("more.csv", installs.table(["text"], zip(new)), PROJECT)
+        admin.import_file("more.csv", content, PROJECT)
         labelled, end = "not yet", began + (seconds or installs.PATIENCE)
         while time.perf_counter() < end:
             time.sleep(1)
@@ -197,7 +182,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, nargs="+", default=[500, 100_000])
     parser.add_argument("--modes", nargs="+", choices=MODES, default=MODES)
     parser.add_argument("--experts", type=int, default=50)
-    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--seconds", type=float)
     installs.add_data_argument(parser)
     args = parser.parse_args()
     runs = {

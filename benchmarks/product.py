@@ -1,9 +1,10 @@
 """Seconds that every feature takes through page, API, command and Python, as Markdown tables.
 
-    python -m benchmarks.product [--rows 1000 10000 100000] [--parts app commands python] [--data FOLDER]
+    python -m benchmarks.product [--rows 1000 10000 100000] [--parts app postgresql commands python] [--data FOLDER]
 
-"app" runs `intentloom serve` on a project of each size; product_app.py says what it does there. The commands run with
-no server. So that no text is encoded twice, `audit` compares by words only and Python is given the embeddings.
+"app" runs `intentloom serve` on a project of each size; product_app.py says what it does there. "postgresql" does the
+same at the largest size, on what docker-compose.yml describes. The commands run with no server.
+So that no text is encoded twice, `audit` compares by words only and Python is given the embeddings.
 """
 
 import argparse
@@ -27,12 +28,9 @@ ROUND = 25  # answers
 SIMULATED_ROWS = 10_000  # at most: `simulate` encodes every text
 
 
-def app(server: Server, rows: int, timed: Timer) -> None:
-    timed("Commands", "`serve`, until it answers", server.start)
-    try:
-        Visit(server, rows, timed).everything()
-    finally:
-        server.kill()
+def app(server: Server, rows: int, timed: Timer, mode: str = "embedded") -> None:
+    with installs.running(server, mode) as (install, web):
+        Visit(install, web, rows, timed).everything()
 
 
 def commands(server: Server, rows: int, timed: Timer) -> None:
@@ -55,6 +53,8 @@ def commands(server: Server, rows: int, timed: Timer) -> None:
     ]
     for install, line in lines:
         timed("Commands", f"`{line}`", partial(install.run, *line.split()))
+    timed("Commands", "`serve`, until it answers", server.start)
+    server.kill()
 
 
 def python(server: Server, rows: int, timed: Timer) -> None:
@@ -92,12 +92,12 @@ PARTS = {part.__name__: part for part in (commands, python, app)}  # "app" comes
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rows", type=int, nargs="+", default=[1000, 10_000, 100_000])
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--parts", nargs="+", choices=[*PARTS, "postgresql"], default=[*PARTS, "postgresql"])
     installs.add_data_argument(parser)
     args = parser.parse_args()
-    tables: dict[str, dict[str, dict[str, str]]] = defaultdict(lambda: {f"{rows:,}": {} for rows in args.rows})
+    tables: dict[str, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
 
-    def timed(rows: int, table: str, name: str, action: Callable[[], Any], turns: int = 1, since: float = 0) -> Any:
+    def timed(size: str, table: str, name: str, action: Callable[[], Any], turns: int = 1, since: float = 0) -> Any:
         seconds = []
         for _ in range(turns):
             began = since or time.perf_counter()
@@ -105,14 +105,17 @@ def main() -> None:
             seconds.append(time.perf_counter() - began)
         median = float(np.median(seconds))
         cell = f"{1000 * median:,.0f}" if table.endswith("(ms)") else f"{median:.{1 if median > 2 else 2}f}"
-        tables[table][f"{rows:,}"][name] = cell
-        print(f"{rows:,} rows, {table}: {name}: {cell}", file=sys.stderr, flush=True)
+        tables[table][size][name] = cell
+        print(f"{size}, {table}: {name}: {cell}", file=sys.stderr, flush=True)
         return result
 
     for rows in args.rows:
         with installs.copy_of(rows, args.data) as server:
             for name in filter(args.parts.__contains__, PARTS):
-                PARTS[name](server, rows, partial(timed, rows))
+                PARTS[name](server, rows, partial(timed, f"{rows:,}"))
+    if "postgresql" in args.parts:
+        with installs.copy_of(rows := max(args.rows), args.data) as server:
+            app(server, rows, partial(timed, f"{rows:,}, PostgreSQL"), "postgresql")
     for table, columns in tables.items():
         installs.print_table(table if table.endswith("(ms)") else f"{table} (s)", columns)
 

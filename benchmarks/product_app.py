@@ -17,6 +17,7 @@ import httpx
 from annotation.cli import start_django
 from benchmarks import installs
 from benchmarks.installs import PROJECT, wait_until_idle
+from tests.deployment import Deployment
 from tests.harness import ROOT, Person, Server, wait_for
 
 Timer = Callable[..., Any]
@@ -49,8 +50,8 @@ SEARCHES[PAGES] += ["utterances/?origin=import", "utterances/?batch=1", "answers
 
 
 class Visit:
-    def __init__(self, server: Server, rows: int, timed: Timer) -> None:
-        self.server, self.rows, self.timed = server, rows, timed
+    def __init__(self, install: Server | Deployment, server: Server, rows: int, timed: Timer) -> None:
+        self.install, self.server, self.rows, self.timed = install, server, rows, timed
         self.truth = installs.corpus(rows) | installs.newcomers(rows)
         self.admin = Person.logged_in(server.url, "admin")
         token = re.search(r'class="secret" value="([^"]+)"', self.admin.post("/account/tokens/", name="timer").text)[1]
@@ -70,14 +71,14 @@ class Visit:
         return reply.content and reply.json()
 
     def ids(self, table: str, rest: str = "ORDER BY id DESC") -> list[int]:
-        return [pk for (pk,) in self.server.rows(f"SELECT id FROM annotation_{table} {rest}")]
+        return [pk for (pk,) in self.install.rows(f"SELECT id FROM annotation_{table} {rest}")]
 
     def intents(self) -> list[int]:
         """Largest first."""
         return [intent["id"] for intent in self.admin.get(f"/api/v1{PROJECT}intents/").json()["results"]]
 
     def finish(self, *kinds: str) -> None:
-        unfinished = partial(self.server.rows, installs.UNFINISHED)
+        unfinished = partial(self.install.rows, installs.UNFINISHED)
         wait_for(lambda: not {kind for (kind,) in unfinished()} & {*kinds}, installs.PATIENCE)
 
     def job(self, name: str, start: Callable[[], object], *kinds: str) -> None:
@@ -117,7 +118,7 @@ class Visit:
         }
         for name, kinds in stages.items():
             self.timed(JOBS, name, partial(self.finish, *kinds), since=began)
-        wait_until_idle(self.server)
+        wait_until_idle(self.install)
 
     def learn(self) -> None:
         self.job("Train the classifier", lambda: self.post("test/train/"), "train")
@@ -137,7 +138,7 @@ class Visit:
         self.api("synonyms/", value="card", synonyms=["plastic"])
         self.api("invitations/", role="viewer")
         self.api("decisions/describe/", intent=self.intents()[0], description="The largest.")
-        wait_until_idle(self.server)
+        wait_until_idle(self.install)
         intents = self.intents()
         tables = ["utterance", "answer", "decision", "synonym", "member", "invitation", "job"]
         ids = {table: self.ids(table)[0] for table in tables} | {
@@ -206,4 +207,4 @@ class Visit:
             CHANGES, "Erase an utterance: page", lambda: self.post("utterances/erase/", ids=second, understood="yes")
         )
         self.job("Undo the import", lambda: self.post(f"imports/{self.ids('import')[0]}/undo/"), "undo_import")
-        assert not (failed := self.server.rows(installs.FAILED)), failed
+        assert not (failed := self.install.rows(installs.FAILED)), failed
