@@ -59,7 +59,7 @@ def _words(texts: Sequence[str], seed: int) -> np.ndarray:
     size = min(DIMENSIONS, rows.shape[1]) + 10
     reduced = sample.T @ randomized_range_finder(sample, size=size, n_iter=2, random_state=seed)
     values, mixes = _leading(reduced.T @ reduced, min(DIMENSIONS, rows.shape[1]))
-    return normalize(rows @ normalize(reduced @ mixes[:, values > 1e-6 * values[0]], axis=0))
+    return normalize(rows @ normalize(reduced @ mixes[:, values >= 1e-6 * values[0]], axis=0))
 
 
 def _centred(rows: np.ndarray) -> np.ndarray:

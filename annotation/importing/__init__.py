@@ -4,7 +4,7 @@ Rows are written in short transactions, out of sight. One last transaction shows
 leaves the project as it was.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import msgspec
 from django.contrib.auth.models import User
@@ -12,7 +12,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotation import bulk, findings, labels
+from annotation import bulk, compacting, findings, labels
 from annotation.errors import Refused
 from annotation.formats.records import Dataset
 from annotation.importing.disagreements import disagreements
@@ -30,12 +30,13 @@ from annotation.models import (
 from clustering.evidence import check_intents
 
 
-def check(dataset: Dataset) -> None:
-    """Refuse what a project could do nothing with."""
+def check(dataset: Dataset, known: Iterable[str] = ()) -> None:
+    """Refuse what a project could do nothing with. `known` are the intents that the file's would join."""
     if not dataset.records and not dataset.values:
         raise Refused(_("This file holds no utterance."))
+    names = {*known, *(record.intent for record in dataset.records)}
     try:
-        check_intents(record.intent.strip().casefold() for record in dataset.records if record.intent)
+        check_intents(name.strip().casefold() for name in names if name)
     except ValueError as error:
         raise Refused(str(error)) from None
 
@@ -44,7 +45,7 @@ def start(
     project: Project, user: User | None, name: str, dataset: Dataset, trusted: bool, out_of_scope: Collection[str] = ()
 ) -> Import:
     """Hand what was read to a job. The file itself, with any secret in it, is never stored."""
-    check(dataset)
+    check(dataset, project.intents.values_list("name", flat=True) if trusted else ())
     rows = File.objects.store(project, "upload", msgspec.json.encode(dataset))
     with transaction.atomic():
         # The first import of a text gives it its label, so a later one must not overtake it in the queue.
@@ -66,6 +67,7 @@ def run_import(run: Run) -> dict[str, int]:
         with run.step():
             File.objects.filter(pk=run.job.file_id or 0).delete()
             Import.objects.filter(job=run.job).delete()
+        compacting.after_erasing()
         return {}
     batch = Import.objects.get(job=run.job)
     if batch.status == Import.Status.PENDING:
@@ -96,7 +98,7 @@ def _clear_unfinished(run: Run) -> None:
 def undo(project: Project, user: User, batch: Import) -> Job:
     """Take out the utterances that only this import brought. Work on them is kept, and counts again if they return.
 
-    Of an import that failed or was cancelled, nothing is kept.
+    Of an import that failed or was cancelled, no text is kept.
     """
     stopped = project.jobs.filter(pk=batch.job_id or 0, state__in=[Job.State.FAILED, Job.State.CANCELLED])
     if batch.status == Import.Status.PENDING and stopped.update(arguments={"discard": True}):

@@ -26,13 +26,16 @@ def attempt(run: "Run") -> None:
     """If the process dies, as for want of memory, or the database does, the lease runs out for another try."""
     command = [sys.executable, "-P", "-m", __name__, str(run.job.pk), str(run.job.claim)]
     with suppress(DatabaseError, InterfaceError), subprocess.Popen(command, stdin=subprocess.PIPE) as child:
-        while child.poll() is None and run.mine.exists():
-            with suppress(subprocess.TimeoutExpired):
-                child.wait(WATCH_SECONDS)
+        try:
+            while child.poll() is None and run.mine.exists():
+                with suppress(subprocess.TimeoutExpired):
+                    child.wait(WATCH_SECONDS)
+        finally:
+            child.kill()
 
 
 def end_with_parent() -> None:
-    """The parent holds our standard input open. It closes when the parent has no more use for us, or has died."""
+    """The parent holds our standard input open. However the parent ends, that closes."""
 
     def watch() -> None:
         os.read(sys.stdin.fileno(), 1)

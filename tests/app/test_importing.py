@@ -219,6 +219,14 @@ def test_a_column_of_identifiers_is_refused_as_intents_and_can_be_corrected(send
     assert Project.objects.exists()
 
 
+def test_the_limit_on_intents_counts_those_of_earlier_imports(empty, admin, monkeypatch):
+    monkeypatch.setattr("clustering.evidence.MOST_INTENTS", 3)
+    load(empty, admin, "text,intent\nhello,greet\nbye,leave")
+    load(empty, admin, "text,intent\nhi,Greet\nthanks,thank")
+    with pytest.raises(Refused, match="4 different intents"):
+        load(empty, admin, "text,intent\nsorry,apologise")
+
+
 def test_a_project_archive_is_not_read_as_a_file_of_messages(labelled, send):
     response = send(export(labelled, content="archive")[0], "shop.intentloom.zip", confirm="yes")
     assert "Restore it" in response.context["preview"].error

@@ -55,3 +55,8 @@ def test_generated_utterances_are_distinct_seeded_and_uneven():
     assert (texts, intents) == utterances(3000, 1000) != utterances(3000, 1000, seed=1)
     assert len(set(texts)) == 3000 and len(set(intents)) == 1000
     assert max(map(intents.count, set(intents))) > 20
+
+
+def test_many_texts_that_share_no_word_still_get_vectors():
+    texts = [chr(0x4E00 + n) for n in range(1300)]
+    assert np.linalg.norm(vectorise(texts, "zh", words_only=True), axis=1) == pytest.approx(1, abs=1e-3)

@@ -62,7 +62,7 @@ def test_a_large_job_has_a_process_of_its_own_which_may_be_killed_or_cancelled(t
         assert drawn != [(None,)]
 
         admin.post(f"{project}map/draw/")
-        process = drawing()
+        (process := drawing()).suspend()  # or it would stop by itself, at its next write
         [(job,)] = server.rows(f"{RUNNING} AND kind = 'map'")
         admin.post(f"/jobs/{job}/cancel/")
         assert not psutil.wait_procs([process], timeout=60)[1]
