@@ -11,4 +11,5 @@ class AnnotationConfig(AppConfig):
 
     def ready(self) -> None:
         connection_created.connect(turnstile.install)
+        connection_created.connect(planner.forbid_compiling)
         post_migrate.connect(planner.declare, sender=self)

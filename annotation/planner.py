@@ -1,12 +1,13 @@
-"""What SQLite's query planner is told about the large tables.
+"""What the databases' query planners are told.
 
-Knowing nothing, it takes a project for ten rows, and reads all of one to find an utterance by its id or its intent.
+Knowing nothing, SQLite takes a project for ten rows, and reads all of one to find an utterance by its id or its intent.
 The figures are fixed, since those of ANALYZE reach only the connections that are opened afterwards.
 """
 
 from typing import Any
 
 from django.db import connections, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 TABLES = ["annotation_utterance", "annotation_sourcerow", "annotation_answer", "annotation_finding"]
 ROWS = 10_000_000
@@ -29,3 +30,10 @@ def declare(using: str, **details: Any) -> None:
                 figures = " ".join(map(str, [ROWS, *counts]))
                 cursor.execute("INSERT INTO sqlite_stat1 VALUES (%s, %s, %s)", [table, index, figures])
         cursor.execute("ANALYZE sqlite_master")  # reads them
+
+
+def forbid_compiling(connection: BaseDatabaseWrapper, **details: object) -> None:
+    """For the signal `connection_created`. PostgreSQL would spend 50 ms compiling a lease that takes one to run."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SET jit = off")

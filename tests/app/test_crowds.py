@@ -77,6 +77,11 @@ def test_a_few_utterances_are_found_without_reading_the_whole_project(project):
     assert "project_id=" in project.utterances.order_by("pk").explain()
 
 
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite compiles no query to machine code")
+def test_postgresql_does_not_compile_queries(db):
+    assert bulk.query("SHOW jit") == [("off",)]
+
+
 @pytest.mark.parametrize("count", [0, 1, 10, 123])
 def test_any_number_of_rows_is_written_whole(empty, count):
     columns = ["project_id", "key", "text", "folded", "corrected", "state", "origin", "confidence"]
