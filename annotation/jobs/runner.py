@@ -26,6 +26,8 @@ LEASE = timedelta(seconds=15)
 RENEW_SECONDS = 3
 MAX_ATTEMPTS = 5
 REPORT_SECONDS = 0.5
+# Seconds between tries while the database is away or full. That is not the job's doing, and costs it no attempt.
+PAUSES = (1, 2, 4, 8, 15, 30, 60)
 
 log = logging.getLogger(__name__)
 
@@ -119,16 +121,30 @@ def _large(job: Job) -> bool:
 
 
 def attempt(run: Run) -> None:
+    for pause in (0, *PAUSES):
+        time.sleep(pause)
+        try:
+            # Read anew, for a try that failed may have changed these objects in a step that was rolled back.
+            if job := run.mine.select_related("project").first():
+                _try(Run(job))
+            return
+        except (OperationalError, InterfaceError) as error:
+            cause = type(error.__cause__ or error).__name__
+            log.warning("Job %s (%s) lost the database: %s", run.job.pk, run.job.kind, cause)
+            connection.close()
+    words = f"The database failed {len(PAUSES) + 1} times during this job. Its disk may be full."
+    with suppress(OperationalError, InterfaceError):  # then the lease runs out, for another attempt
+        run.end(Job.State.FAILED, error=words)
+
+
+def _try(run: Run) -> None:
     began = time.monotonic()
     try:
         outcome = import_string(KINDS[run.job.kind].function)(run)
-    except Superseded:
+    except (Superseded, OperationalError, InterfaceError):
         raise
     except Refused as error:
         run.end(Job.State.FAILED, error=str(error))
-    except (OperationalError, InterfaceError) as error:
-        # The database is away or full. The lease will run out, and the job will be tried again.
-        log.warning("Job %s (%s) lost the database: %s", run.job.pk, run.job.kind, type(error).__name__)
     except Exception as error:
         log.exception("Job %s (%s) of project %s failed", run.job.pk, run.job.kind, run.project.pk)
         run.end(Job.State.FAILED, error=f"{type(error).__name__}: {error}")

@@ -135,6 +135,7 @@ SENTENCES = [
     ),
     _("Validation needs at least two intents with two different utterances each."),
     _("The worker stopped %(number)s times during this job. It may be short of memory or disk space."),
+    _("The database failed %(number)s times during this job. Its disk may be full."),
     _("The rows of this import were erased before it ran. Import the file again."),
     _("The cause went with some erased utterances."),
 ]

@@ -3,14 +3,15 @@
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError, connection
 from django.urls import reverse
 from django.utils import timezone
 
-from annotation import projects
+from annotation import formats, importing, projects
 from annotation.fitting import refit
 from annotation.jobs import queue, runner, worker
 from annotation.models import Job, Project, Worker
-from tests.app.helpers import say, work
+from tests.app.helpers import SHOP, say, work
 
 
 def waiting_refit(project):
@@ -56,6 +57,39 @@ def test_a_job_that_keeps_losing_its_worker_fails_with_a_cause(project):
     job.refresh_from_db()
     assert (job.state, job.attempts) == (Job.State.FAILED, runner.MAX_ATTEMPTS)
     assert "worker stopped" in job.error
+
+
+def import_on_a_failing_database(project, admin, monkeypatch, failures):
+    """The failures come at the very end of the step that shows the rows, once it has changed the project."""
+    monkeypatch.setattr(runner, "PAUSES", [0] * len(runner.PAUSES))
+    job = importing.start(project, admin, "log.txt", formats.read("\n".join(["text", *SHOP]).encode()), True).job
+    left = iter(range(failures))
+
+    def fail(execute, sql, *rest):
+        if sql.startswith('INSERT INTO "annotation_job"') and next(left, None) is not None:
+            raise OperationalError("No space left on device")
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(fail):
+        runner.run_job(job.pk)
+    job.refresh_from_db()
+    project.refresh_from_db()
+    return job
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_job_outlasts_failures_of_the_database_without_using_up_its_attempts(empty, admin, monkeypatch):
+    job = import_on_a_failing_database(empty, admin, monkeypatch, runner.MAX_ATTEMPTS + 1)
+    assert (job.state, job.attempts, job.result["new"]) == (Job.State.DONE, 1, len(SHOP))
+    assert sorted(empty.utterances.values_list("text", flat=True)) == sorted(SHOP)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_job_that_the_database_keeps_refusing_fails_with_that_cause(empty, admin, monkeypatch):
+    job = import_on_a_failing_database(empty, admin, monkeypatch, 100)
+    assert job.state == Job.State.FAILED
+    assert "disk may be full" in job.error
+    assert not empty.utterances.exists()
 
 
 def test_a_job_waits_for_the_one_it_names(project):
