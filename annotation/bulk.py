@@ -80,7 +80,12 @@ def _with_values(before: str, rows: Sequence[Sequence[Any]], after: str) -> None
             if whole := len(rows) - len(rows) % size:
                 marks = ", ".join([f"({', '.join(['%s'] * len(rows[0]))})"] * size)
                 values = [[*chain.from_iterable(part)] for part in chunks(rows[:whole], size)]
-                cursor.executemany(f"{before} VALUES {marks} {after}", values)
+                sql = f"{before} VALUES {marks} {after}"
+                if connection.vendor == "sqlite":
+                    cursor.executemany(sql, values)
+                else:  # psycopg's executemany stops the timer by which PostgreSQL frees a frozen worker's locks
+                    for each in values:
+                        cursor.execute(sql, each)
                 rows = rows[whole:]
 
 

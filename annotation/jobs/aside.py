@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from django.db import DatabaseError, InterfaceError
+from django.db.backends.signals import connection_created
 
 from annotation.cli import start_django
 
@@ -52,7 +53,7 @@ def main(job: str, claim: str) -> None:
     from annotation.jobs import runner
     from annotation.models import Job
 
-    runner.bound_transactions()
+    connection_created.connect(runner.bound_transactions)
     for claimed in Job.objects.filter(pk=job, claim=claim).select_related("project"):
         with suppress(runner.Superseded):
             runner.attempt(runner.Run(claimed))

@@ -11,7 +11,6 @@ from typing import Any
 
 from django.db import DatabaseError, IntegrityError, InterfaceError, OperationalError, connection, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.backends.signals import connection_created
 from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -26,6 +25,7 @@ LEASE = timedelta(seconds=15)
 RENEW_SECONDS = 3
 MAX_ATTEMPTS = 5
 REPORT_SECONDS = 0.5
+FROZEN_SECONDS = 30
 # Seconds between tries while the database is away or full. That is not the job's doing, and costs it no attempt.
 PAUSES = (1, 2, 4, 8, 15, 30, 60)
 
@@ -70,15 +70,12 @@ class Run:
             connection.close()
 
 
-def bound_transactions() -> None:
-    """A process that freezes inside a transaction must not keep its locks, and its job, for ever."""
-
-    def bound(connection: BaseDatabaseWrapper, **details: object) -> None:
-        if connection.vendor == "postgresql":
-            with connection.cursor() as cursor:
-                cursor.execute("SET idle_in_transaction_session_timeout = '30s'")
-
-    connection_created.connect(bound, weak=False)
+def bound_transactions(connection: BaseDatabaseWrapper, **details: object) -> None:
+    """For the signal `connection_created`. A worker that freezes must not keep its locks, and its job, for ever."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"SET idle_in_transaction_session_timeout = '{FROZEN_SECONDS}s'")
+            cursor.execute(f"SET tcp_user_timeout = '{FROZEN_SECONDS}s'")  # frozen halfway through a long result
 
 
 def claimable() -> JobQuerySet:

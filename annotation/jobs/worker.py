@@ -12,6 +12,7 @@ from datetime import timedelta
 from celery import Celery
 from django.conf import settings
 from django.db import close_old_connections, connection
+from django.db.backends.signals import connection_created
 from django.db.models import Q
 from django.utils import timezone
 
@@ -125,7 +126,7 @@ def repeat(action: Callable[[], None], seconds: float) -> None:
 def work(queues: Sequence[str]) -> None:
     """Run jobs until the process is ended."""
     name = f"{socket.gethostname()}:{os.getpid()}"
-    bound_transactions()
+    connection_created.connect(bound_transactions)
     repeat(lambda: beat(name, queues), HEARTBEAT_SECONDS)
     repeat(lambda: sweep(queues), SWEEP_SECONDS)
     options = {"without_heartbeat": True, "without_mingle": True, "without_gossip": True}

@@ -1,5 +1,6 @@
 """A job may be delivered twice, lose its worker, or crash."""
 
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
@@ -7,7 +8,7 @@ from django.db import OperationalError, connection
 from django.urls import reverse
 from django.utils import timezone
 
-from annotation import formats, importing, projects
+from annotation import bulk, formats, importing, projects
 from annotation.fitting import refit
 from annotation.jobs import queue, runner, worker
 from annotation.models import Job, Project, Worker
@@ -90,6 +91,29 @@ def test_a_job_that_the_database_keeps_refusing_fails_with_that_cause(empty, adm
     assert job.state == Job.State.FAILED
     assert "disk may be full" in job.error
     assert not empty.utterances.exists()
+
+
+def write_in_bulk(project):
+    bulk.update(Project, ["name"], [("Renamed", project.pk)] * bulk.ROWS_PER_WRITE)
+
+
+def ask_for_a_long_result(project):
+    connection.connection.pgconn.send_query(b"SELECT repeat('x', 1000) FROM generate_series(1, 100000)")
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite cannot take a lock back from a process")
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("last_act", [write_in_bulk, ask_for_a_long_result])
+def test_a_frozen_worker_loses_its_locks(empty, monkeypatch, last_act):
+    monkeypatch.setattr(runner, "FROZEN_SECONDS", 1)
+    with closing(connection), closing(connection.copy()) as other, other.cursor() as cursor:
+        runner.bound_transactions(connection)
+        with connection.cursor() as frozen:
+            frozen.execute("BEGIN; SELECT 1 FROM annotation_project FOR UPDATE")
+        last_act(empty)
+        cursor.execute("SET lock_timeout = '20s'")
+        cursor.execute("SELECT name FROM annotation_project FOR UPDATE")
+        assert cursor.fetchall() == [(empty.name,)]
 
 
 def test_a_job_waits_for_the_one_it_names(project):
