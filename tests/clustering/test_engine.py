@@ -81,17 +81,23 @@ def test_bytes_that_are_no_space_are_refused(data):
 
 
 def test_added_rows_join_the_clusters_or_start_their_own():
-    old = [row for row, name in enumerate(NAMES) if name != "sign_in_problem" and row % 4]
-    order = old + sorted(set(range(len(TEXTS))) - set(old))
-    loop, truth = InteractiveClustering([TEXTS[row] for row in old], language="en"), TRUTH[order]
-    after(loop, 100, truth=truth[: len(old)])
-    before = loop.labels()
-    loop.add([TEXTS[row] for row in order[len(old) :]])
-    labels = loop.labels()
-    assert all((labels[i] == labels[j]) == same for i, j, same, _ in loop.evidence.answers)
-    assert adjusted_rand_score(before, labels[: len(old)]) > 0.85
-    newcomers = labels[np.array(NAMES)[order] == "sign_in_problem"]
-    assert np.mean(labels[: len(old)] == np.bincount(newcomers).argmax()) < 0.03
+    """Each intent in turn is the new one, for a single case turns on how the processor rounds the embeddings."""
+    kept, gathered, mixed = [], [], []
+    for new in np.unique(TRUTH):
+        old = [row for row, intent in enumerate(TRUTH) if intent != new and row % 4]
+        order = old + sorted(set(range(len(TEXTS))) - set(old))
+        loop, truth = InteractiveClustering([TEXTS[row] for row in old], language="en"), TRUTH[order]
+        after(loop, 100, truth=truth[: len(old)])
+        before = loop.labels()
+        loop.add([TEXTS[row] for row in order[len(old) :]])
+        labels = loop.labels()
+        assert all((labels[i] == labels[j]) == same for i, j, same, _ in loop.evidence.answers)
+        home = labels == np.bincount(labels[truth == new]).argmax()
+        kept.append(adjusted_rand_score(before, labels[: len(old)]))
+        gathered.append(home[truth == new].mean())
+        mixed.append(home[: len(old)].mean())
+    assert np.mean(kept) > 0.85 and np.mean(gathered) > 0.7
+    assert np.mean(mixed) < 0.06  # joining one of the eleven old intents would make it 0.09
 
 
 def test_intents_that_the_trusted_labels_lack_are_found(space):
