@@ -26,9 +26,9 @@ def test_a_held_key_and_a_double_click_each_give_one_answer(page, demo):
 
 
 def test_quick_presses_on_a_slow_connection_answer_only_the_pair_on_screen(page, demo):
-    page.goto(f"{demo}answer/")
     held = []
     page.route("**/give/", lambda route: held.append(route))
+    page.goto(f"{demo}answer/")
     for _ in range(20):
         page.keyboard.press("d")
     page.wait_for_selector("#question.htmx-request")
@@ -73,9 +73,9 @@ def test_guidelines_and_help_are_one_key_away(page, demo):
 
 
 def test_an_answer_that_did_not_arrive_says_so_and_stays_on_screen(page, demo):
+    page.route("**/give/", lambda route: route.abort())  # before the page loads, or a quick request may slip by
     page.goto(f"{demo}answer/")
     first = texts(page)
-    page.route("**/give/", lambda route: route.abort())
     page.keyboard.press("s")
     expect(page.locator("#toasts")).to_contain_text("not saved")
     assert texts(page) == first
