@@ -7,6 +7,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests.harness import Person, Server, program
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# htmx logs these when a newer request or leaving the page cancels one. A request that fails logs another line too.
+CANCELLED = ("htmx:afterRequest", "htmx:sendAbort")
 expect.set_options(timeout=60_000)
 
 
@@ -47,7 +49,7 @@ def new_page(chromium):
         return page
 
     yield open_page
-    found = list(problems)
+    found = [problem for problem in problems if not problem.startswith(CANCELLED)]
     for context in contexts:
         context.close()
     assert not found
